@@ -1,0 +1,68 @@
+package protocol
+
+import (
+	"slices"
+
+	json "github.com/goccy/go-json"
+)
+
+// Permission is what a child may do without asking.
+type Permission string
+
+// Permissions, from narrowest to widest.
+const (
+	PermissionReadOnly    Permission = "read-only"
+	PermissionAsk         Permission = "ask"
+	PermissionAcceptEdits Permission = "accept-edits"
+	PermissionAuto        Permission = "auto"
+)
+
+// Values lists the permissions, from narrowest to widest.
+func (Permission) Values() []string { return []string{"read-only", "ask", "accept-edits", "auto"} }
+
+// Narrow returns the narrower of both. An empty limit narrows nothing.
+func (p Permission) Narrow(limit Permission) Permission {
+	order := p.Values()
+	if limit != "" && slices.Index(order, string(limit)) < slices.Index(order, string(p)) {
+		return limit
+	}
+	return p
+}
+
+// Origin ties an event or a request to its run, and to the call that started it.
+type Origin struct {
+	RunID      string `json:"runId"`
+	SessionID  string `json:"sessionId,omitempty"`
+	ToolCallID string `json:"toolCallId,omitempty"`
+}
+
+// PermissionRequest asks the host whether a child may make one tool call.
+type PermissionRequest struct {
+	Origin
+	Index int             `json:"index"`
+	Agent string          `json:"agent"`
+	Tool  string          `json:"tool"`
+	Input json.RawMessage `json:"input"`
+	// Reason says why the call needs approval, such as where a link leads.
+	Reason string `json:"reason,omitempty"`
+	Cwd    string `json:"cwd"`
+}
+
+// Decision is the host's answer to a PermissionRequest.
+type Decision string
+
+// Decisions.
+const (
+	DecisionAllow Decision = "allow"
+	DecisionDeny  Decision = "deny"
+)
+
+// Values lists the decisions.
+func (Decision) Values() []string { return []string{"allow", "deny"} }
+
+// PermissionAnswer is the result of permission/request.
+type PermissionAnswer struct {
+	Decision Decision `json:"decision"`
+	// Message tells the model why it was refused.
+	Message string `json:"message,omitempty"`
+}

@@ -1,0 +1,145 @@
+package protocol
+
+// Profile holds the keys of profile.yaml, which sidecar/configure patches.
+type Profile struct {
+	DefaultModel   string                   `json:"defaultModel,omitempty"`
+	ModelProviders map[string]ModelProvider `json:"modelProviders,omitempty"`
+	// Aliases map a model name that definitions use to a model here, or to "inherit".
+	Aliases map[string]string `json:"aliases,omitempty"`
+	// Approvals says that the host answers permission/request.
+	Approvals bool `json:"approvals,omitempty"`
+	// Env is added to the environment of every process that subagentd starts.
+	Env    map[string]string `json:"env,omitempty"`
+	Limits Limits            `json:"limits,omitzero"`
+}
+
+// Limits bound the work that subagentd takes on.
+type Limits struct {
+	// BatchSize is how many tasks of one parallel run work at once.
+	BatchSize int `json:"batchSize,omitempty"`
+	// MaxChildren is how many children work at once, over all runs.
+	MaxChildren int `json:"maxChildren,omitempty"`
+	// MaxSubagents is how many definitions load, counted apart for user and project.
+	MaxSubagents int `json:"maxSubagents,omitempty"`
+}
+
+// API is the wire format that a model endpoint speaks.
+type API string
+
+// Model APIs.
+const (
+	APIOpenAICompletions API = "openai-completions"
+	APIOpenAIResponses   API = "openai-responses"
+	APIAnthropicMessages API = "anthropic-messages"
+	APIScript            API = "script"
+)
+
+// Values lists the model APIs.
+func (API) Values() []string {
+	return []string{"openai-completions", "openai-responses", "anthropic-messages", "script"}
+}
+
+// ModelProvider is one model endpoint.
+type ModelProvider struct {
+	API     API    `json:"api,omitempty"`
+	BaseURL string `json:"baseUrl,omitempty"`
+	APIKey  string `json:"apiKey,omitempty"`
+	// APIKeyEnv names the environment variable that holds the key.
+	APIKeyEnv string `json:"apiKeyEnv,omitempty"`
+	// Headers are sent with every request. Their values are treated as secrets.
+	Headers map[string]string `json:"headers,omitempty"`
+	// Script is the file that the script API replays, relative to the profile.
+	Script string `json:"script,omitempty"`
+	// MaxRetries bounds the further attempts after a 429, a 5xx or a broken stream.
+	MaxRetries *int `json:"maxRetries,omitempty"`
+	// RetryDelayMs is the first pause between attempts; it doubles each time.
+	RetryDelayMs *int `json:"retryDelayMs,omitempty"`
+	// IdleTimeoutMs is how long the endpoint may stay silent.
+	IdleTimeoutMs int           `json:"idleTimeoutMs,omitempty"`
+	Models        []ModelConfig `json:"models,omitempty"`
+}
+
+// ModelConfig describes one model of a provider.
+type ModelConfig struct {
+	ID              string `json:"id"`
+	ContextWindow   int    `json:"contextWindow,omitempty"`
+	MaxOutputTokens int    `json:"maxOutputTokens,omitempty"`
+	// Vision says whether the model takes images. Absent, the endpoint decides.
+	Vision *bool `json:"vision,omitempty"`
+	// ThinkingLevels are the levels that the model takes; others are clamped to them.
+	ThinkingLevels []Thinking `json:"thinkingLevels,omitempty"`
+	Cost           *Prices    `json:"cost,omitempty"`
+}
+
+// Prices are per million tokens. A cache price that is absent is the input price.
+type Prices struct {
+	Input      float64  `json:"input"`
+	Output     float64  `json:"output"`
+	CacheRead  *float64 `json:"cacheRead,omitempty"`
+	CacheWrite *float64 `json:"cacheWrite,omitempty"`
+}
+
+// Thinking is how much a model reasons before it answers.
+type Thinking string
+
+// Thinking levels, from least to most, and the parent's level.
+const (
+	ThinkingOff     Thinking = "off"
+	ThinkingMinimal Thinking = "minimal"
+	ThinkingLow     Thinking = "low"
+	ThinkingMedium  Thinking = "medium"
+	ThinkingHigh    Thinking = "high"
+	ThinkingXHigh   Thinking = "xhigh"
+	ThinkingMax     Thinking = "max"
+	ThinkingInherit Thinking = "inherit"
+)
+
+// Values lists the thinking levels.
+func (Thinking) Values() []string {
+	return []string{"off", "minimal", "low", "medium", "high", "xhigh", "max", "inherit"}
+}
+
+// ModelSource says which level of the order chose a model.
+type ModelSource string
+
+// Levels that can choose a model, strongest first.
+const (
+	ModelFromItem       ModelSource = "item"
+	ModelFromCall       ModelSource = "call"
+	ModelFromSession    ModelSource = "session"
+	ModelFromProject    ModelSource = "project"
+	ModelFromGlobal     ModelSource = "global"
+	ModelFromDefinition ModelSource = "definition"
+	ModelFromDefault    ModelSource = "default"
+)
+
+// Values lists the levels.
+func (ModelSource) Values() []string {
+	return []string{"item", "call", "session", "project", "global", "definition", "default"}
+}
+
+// ModelList is the result of model/list. It holds no secret.
+type ModelList struct {
+	DefaultModel *string            `json:"defaultModel"`
+	Models       []ModelRow         `json:"models"`
+	Providers    []ModelProviderRow `json:"providers"`
+	Aliases      map[string]string  `json:"aliases"`
+}
+
+// ModelRow is a model that the profile lists.
+type ModelRow struct {
+	// Model is "provider/id", as a run takes it.
+	Model    string `json:"model"`
+	Provider string `json:"provider"`
+	API      API    `json:"api"`
+	ModelConfig
+}
+
+// ModelProviderRow is an endpoint, from the profile or from the environment.
+type ModelProviderRow struct {
+	Name    string `json:"name"`
+	API     API    `json:"api"`
+	BaseURL string `json:"baseUrl,omitempty"`
+	// Ready is false while the provider's key is missing.
+	Ready bool `json:"ready"`
+}

@@ -1,0 +1,138 @@
+// Package llm is the vendor-neutral form of a conversation with a model.
+package llm
+
+import (
+	"strings"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+// Role says who a message is from.
+type Role string
+
+// Roles. Each tool call is answered by one RoleToolResult message.
+const (
+	RoleUser       Role = "user"
+	RoleAssistant  Role = "assistant"
+	RoleToolResult Role = "toolResult"
+)
+
+// BlockType says which fields of a Block are set.
+type BlockType string
+
+// Block types.
+const (
+	BlockText     BlockType = "text"
+	BlockThinking BlockType = "thinking"
+	BlockToolCall BlockType = "toolCall"
+	BlockImage    BlockType = "image"
+)
+
+// Block is one part of a message.
+type Block struct {
+	Type BlockType
+	// Text belongs to text and thinking blocks.
+	Text string
+	// Signature is whatever the API needs sent back with this block. It is
+	// opaque outside the client that made it, and is stored as it is.
+	Signature string
+	Redacted  bool
+
+	// A tool call. Arguments is the model's own text, which may not be JSON.
+	ID, Name, Arguments string
+
+	// An image. Data is base64.
+	MIMEType, Data string
+}
+
+// Text makes a text block.
+func Text(text string) Block { return Block{Type: BlockText, Text: text} }
+
+// Message is one entry of a conversation. Messages of one role may follow each other.
+type Message struct {
+	Role    Role
+	Content []Block
+
+	// Who wrote an assistant message. Signatures go back to that model only.
+	API             protocol.API
+	Provider, Model string
+
+	// Which call a tool result answers.
+	ToolCallID, ToolName string
+	IsError              bool
+}
+
+// UserText makes a user message.
+func UserText(text string) Message { return Message{Role: RoleUser, Content: []Block{Text(text)}} }
+
+// Text joins the message's text blocks.
+func (m Message) Text() string {
+	var parts []string
+	for _, block := range m.Content {
+		if block.Type == BlockText && block.Text != "" {
+			parts = append(parts, block.Text)
+		}
+	}
+	return strings.Join(parts, "\n")
+}
+
+// ToolCalls returns the message's tool calls, in order.
+func (m Message) ToolCalls() []Block {
+	var calls []Block
+	for _, block := range m.Content {
+		if block.Type == BlockToolCall {
+			calls = append(calls, block)
+		}
+	}
+	return calls
+}
+
+// Tool is a tool as a model sees it.
+type Tool struct {
+	Name, Description string
+	Schema            json.RawMessage
+}
+
+// Request is one turn's input. Clients don't change it.
+type Request struct {
+	System   string
+	Messages []Message
+	Tools    []Tool
+	// ForbidToolCalls asks for a plain answer. Tools stays set, since some APIs
+	// refuse a history of tool calls without it.
+	ForbidToolCalls bool
+	// Thinking is a level that the model takes, or empty for the model's own default.
+	Thinking protocol.Thinking
+	// CacheKey is the same for requests that share a prefix.
+	CacheKey string
+}
+
+// Stop says why the model ended its turn.
+type Stop string
+
+// Reasons to stop. A turn with whole tool calls is StopToolUse, whatever the server called it.
+const (
+	StopEnd     Stop = "stop"
+	StopToolUse Stop = "toolUse"
+	StopLength  Stop = "length"
+)
+
+// Response is one turn's output. Beside an error, it holds what had arrived.
+type Response struct {
+	Message Message
+	Stop    Stop
+	// Usage is priced, and covers the failed attempts that reported any.
+	Usage protocol.Usage
+	// ContextTokens is the size of the last attempt's prompt and answer, or 0 when unknown.
+	ContextTokens int
+}
+
+// Observer hears of a turn's progress, on the caller's goroutine. Any field may be nil.
+type Observer struct {
+	Text     func(delta string)
+	Thinking func(delta string)
+	// Retrying means that the deltas so far are void.
+	Retrying func(attempt int, delayMs int64, cause *protocol.Error)
+}
