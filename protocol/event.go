@@ -1,0 +1,89 @@
+package protocol
+
+import json "github.com/goccy/go-json"
+
+// EventLevel says how many run/event notifications a run sends.
+type EventLevel string
+
+// Event levels.
+const (
+	EventsNone     EventLevel = "none"
+	EventsProgress EventLevel = "progress"
+	// EventsAll adds text and thinking deltas.
+	EventsAll EventLevel = "all"
+)
+
+// Values lists the event levels.
+func (EventLevel) Values() []string { return []string{"none", "progress", "all"} }
+
+// EventType says which fields of an Event are set.
+type EventType string
+
+// Event types.
+const (
+	EventRunStarted    EventType = "runStarted"
+	EventItemStarted   EventType = "itemStarted"
+	EventToolStarted   EventType = "toolStarted"
+	EventToolFinished  EventType = "toolFinished"
+	EventTurnFinished  EventType = "turnFinished"
+	EventRetrying      EventType = "retrying"
+	EventItemFinished  EventType = "itemFinished"
+	EventTextDelta     EventType = "textDelta"
+	EventThinkingDelta EventType = "thinkingDelta"
+)
+
+// Values lists the event types.
+func (EventType) Values() []string {
+	return []string{
+		"runStarted", "itemStarted", "toolStarted", "toolFinished", "turnFinished",
+		"retrying", "itemFinished", "textDelta", "thinkingDelta",
+	}
+}
+
+// Event is one step of a run's progress.
+type Event struct {
+	Origin
+	// Seq counts a run's events from 1, without gaps.
+	Seq   int       `json:"seq"`
+	Type  EventType `json:"type"`
+	Index *int      `json:"index,omitempty"`
+
+	// RequestID, Mode and Items belong to runStarted.
+	RequestID json.RawMessage `json:"requestId,omitempty"`
+	Mode      Mode            `json:"mode,omitempty"`
+	Items     []PlannedItem   `json:"items,omitempty"`
+
+	// Agent and Model belong to itemStarted.
+	Agent string `json:"agent,omitempty"`
+	Model string `json:"model,omitempty"`
+
+	// Tool and CallID belong to toolStarted and toolFinished.
+	Tool   string `json:"tool,omitempty"`
+	CallID string `json:"callId,omitempty"`
+	// Input belongs to toolStarted. It is a string when the model sent no valid JSON.
+	Input json.RawMessage `json:"input,omitempty"`
+	// IsError and Preview, the start of the result, belong to toolFinished.
+	IsError *bool  `json:"isError,omitempty"`
+	Preview string `json:"preview,omitempty"`
+
+	// Turn counts from 1.
+	Turn int `json:"turn,omitempty"`
+	// Usage is the turn's in turnFinished, and the item's in itemFinished.
+	Usage *Usage `json:"usage,omitempty"`
+
+	// Attempt and DelayMs belong to retrying, which voids the turn's deltas so far.
+	Attempt int    `json:"attempt,omitempty"`
+	DelayMs *int64 `json:"delayMs,omitempty"`
+	// Error belongs to retrying and itemFinished.
+	Error  *Error `json:"error,omitempty"`
+	Status Status `json:"status,omitempty"`
+	Delta  string `json:"delta,omitempty"`
+}
+
+// PlannedItem is an item as runStarted announces it.
+type PlannedItem struct {
+	Index int    `json:"index"`
+	Agent string `json:"agent"`
+	Task  string `json:"task"`
+	Model string `json:"model"`
+}

@@ -1,0 +1,165 @@
+package protocol
+
+import json "github.com/goccy/go-json"
+
+// Parent is the conversation that a call is made for.
+type Parent struct {
+	SessionID   string `json:"sessionId,omitempty"`
+	SessionFile string `json:"sessionFile,omitempty"`
+	// Model and Thinking are what "inherit" stands for.
+	Model       string   `json:"model,omitempty"`
+	Thinking    Thinking `json:"thinking,omitempty"`
+	ToolCallID  string   `json:"toolCallId,omitempty"`
+	Traceparent string   `json:"traceparent,omitempty"`
+}
+
+// Mode is how a run arranges its items.
+type Mode string
+
+// Modes.
+const (
+	ModeSingle   Mode = "single"
+	ModeParallel Mode = "parallel"
+	ModeChain    Mode = "chain"
+)
+
+// Values lists the modes.
+func (Mode) Values() []string { return []string{"single", "parallel", "chain"} }
+
+// Schedule says when the next parallel item starts.
+type Schedule string
+
+// Schedules.
+const (
+	// ScheduleBatches starts the next batch when all of this one have ended.
+	ScheduleBatches Schedule = "batches"
+	// ScheduleRolling refills a free slot at once.
+	ScheduleRolling Schedule = "rolling"
+)
+
+// Values lists the schedules.
+func (Schedule) Values() []string { return []string{"batches", "rolling"} }
+
+// Item is one task for one child. A setting that it leaves out is the call's.
+type Item struct {
+	Agent    string   `json:"agent,omitempty"`
+	Task     string   `json:"task,omitempty"`
+	Model    string   `json:"model,omitempty"`
+	Thinking Thinking `json:"thinking,omitempty"`
+	// Cwd is absolute, or relative to the project.
+	Cwd string `json:"cwd,omitempty"`
+}
+
+// RunParams ask for exactly one of: agent and task, tasks, or chain.
+type RunParams struct {
+	Item
+	Tasks []Item `json:"tasks,omitempty"`
+	// Chain runs in order; <previous> and {previous} in a task stand for the prior step's output.
+	Chain      []Item     `json:"chain,omitempty"`
+	Mode       Mode       `json:"mode,omitempty"`
+	Schedule   Schedule   `json:"schedule,omitempty"`
+	Permission Permission `json:"permission,omitempty"`
+	Events     EventLevel `json:"events,omitempty"`
+	// RunID is the host's name for the run. Without one, subagentd makes one.
+	RunID string `json:"runId,omitempty"`
+	// TimeoutMs limits each child. Time in the queue or waiting for an approval doesn't count.
+	TimeoutMs   int    `json:"timeoutMs,omitempty"`
+	ProjectPath string `json:"projectPath,omitempty"`
+	Parent      Parent `json:"parent,omitzero"`
+}
+
+// Status says how an item or a run ended.
+type Status string
+
+// Statuses.
+const (
+	StatusCompleted Status = "completed"
+	StatusTruncated Status = "truncated"
+	StatusFailed    Status = "failed"
+	StatusAborted   Status = "aborted"
+	StatusSkipped   Status = "skipped"
+)
+
+// Values lists the statuses.
+func (Status) Values() []string {
+	return []string{"completed", "truncated", "failed", "aborted", "skipped"}
+}
+
+// Answered says whether the item gave an output to build on.
+func (s Status) Answered() bool { return s == StatusCompleted || s == StatusTruncated }
+
+// RunResult is the outcome of a run, whatever became of its items.
+type RunResult struct {
+	RunID  string `json:"runId"`
+	Mode   Mode   `json:"mode"`
+	Status Status `json:"status"`
+	// Text is the bounded report for the parent model.
+	Text  string `json:"text"`
+	Usage Usage  `json:"usage"`
+	// Results are in input order.
+	Results []ItemResult `json:"results"`
+}
+
+// ItemResult is the outcome of one child.
+type ItemResult struct {
+	Index       int    `json:"index"`
+	Agent       string `json:"agent"`
+	AgentSource Source `json:"agentSource,omitempty"`
+	// Task is as the child received it, with the prior step's output put in.
+	Task   string `json:"task"`
+	Status Status `json:"status"`
+	// Output is never cut. After a failure it is the last thing that the child said.
+	Output string `json:"output"`
+	// Error says why the status is not "completed".
+	Error *Error `json:"error,omitempty"`
+	// Model is "provider/id".
+	Model       string      `json:"model"`
+	ModelSource ModelSource `json:"modelSource"`
+	// Thinking is null when the model's own default applied.
+	Thinking   *Thinking `json:"thinking"`
+	Usage      Usage     `json:"usage"`
+	DurationMs int64     `json:"durationMs"`
+	// Denials are the tool calls that were refused, each with how to allow it.
+	Denials     []Denial     `json:"denials,omitempty"`
+	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`
+}
+
+// Denial is a kind of tool call that a child was refused.
+type Denial struct {
+	Tool   string `json:"tool"`
+	Reason string `json:"reason"`
+	Count  int    `json:"count"`
+}
+
+// AbortParams name a run, or one of its items.
+type AbortParams struct {
+	RunID string `json:"runId"`
+	Index *int   `json:"index,omitempty"`
+}
+
+// AbortResult is the result of run/abort.
+type AbortResult struct {
+	// Aborted is false when the item had already ended.
+	Aborted bool `json:"aborted"`
+}
+
+// ToolCallParams pass on a model's call to one of the launch's tools.
+type ToolCallParams struct {
+	Name string `json:"name"`
+	// Input is the model's own, untouched: an object, or a string that holds one.
+	Input       json.RawMessage `json:"input,omitempty"`
+	ProjectPath string          `json:"projectPath,omitempty"`
+	Parent      Parent          `json:"parent,omitzero"`
+	Permission  Permission      `json:"permission,omitempty"`
+	RunID       string          `json:"runId,omitempty"`
+	Events      EventLevel      `json:"events,omitempty"`
+	TimeoutMs   int             `json:"timeoutMs,omitempty"`
+}
+
+// ToolCallResult is what the host gives back to its model.
+type ToolCallResult struct {
+	Text    string `json:"text"`
+	IsError bool   `json:"isError"`
+	// Details is the run's result, or null when no run was made.
+	Details *RunResult `json:"details"`
+}
