@@ -1,0 +1,22 @@
+package bench
+
+import (
+	"math"
+	"slices"
+	"time"
+)
+
+// samples are reported by rank, since one descheduled spawn would ruin a mean.
+type samples []float64
+
+func (s *samples) addMillisecondsSince(start time.Time) {
+	*s = append(*s, float64(time.Since(start))/float64(time.Millisecond))
+}
+
+// percentile uses the nearest rank.
+func (s samples) percentile(p float64) float64 {
+	sorted := slices.Sorted(slices.Values(s))
+	return sorted[int(math.Ceil(p/100*float64(len(sorted))))-1]
+}
+
+func (s samples) median() float64 { return s.percentile(50) }
