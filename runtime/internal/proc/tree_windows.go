@@ -1,0 +1,186 @@
+package proc
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// tree is a job object. Windows ends its processes when we close it, or die.
+type tree struct {
+	// askable is whether there is a stdin to close, the only way to ask a windowless program to end.
+	askable bool
+
+	mu  sync.Mutex
+	job windows.Handle // 0 once closed
+}
+
+func startTree(cmd *exec.Cmd) (*tree, error) {
+	// Suspended, so that it can start nothing before it is in the job.
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW | windows.CREATE_NEW_PROCESS_GROUP,
+	}
+	if err := wrapBatchFile(cmd); err != nil {
+		return nil, err
+	}
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return nil, fmt.Errorf("create a job object: %w", err)
+	}
+	t := &tree{job: job, askable: cmd.Stdin != nil}
+	if err := cmd.Start(); err != nil {
+		t.close()
+		return nil, err
+	}
+	if err := t.adopt(uint32(cmd.Process.Pid)); err != nil {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+		t.close()
+		return nil, fmt.Errorf("put it in a job object: %w", err)
+	}
+	return t, nil
+}
+
+func wrapBatchFile(cmd *exec.Cmd) error {
+	if extension := strings.ToLower(filepath.Ext(cmd.Path)); extension != ".cmd" && extension != ".bat" {
+		return nil
+	}
+	system, err := windows.GetSystemDirectory()
+	if err != nil {
+		return err
+	}
+	cmd.SysProcAttr.CmdLine, err = batchCommandLine(cmd.Path, cmd.Args[1:])
+	cmd.Path = filepath.Join(system, "cmd.exe")
+	// Otherwise a shim's "node" would be looked for in the project first.
+	cmd.Env = append(cmd.Env, "NoDefaultCurrentDirectoryInExePath=1")
+	return err
+}
+
+// adopt puts a suspended process in the job and lets it run.
+func (t *tree) adopt(pid uint32) error {
+	if err := setKillOnClose(t.job); err != nil {
+		return err
+	}
+	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, pid)
+	if err != nil {
+		return err
+	}
+	defer closeHandle(process)
+	if err := windows.AssignProcessToJobObject(t.job, process); err != nil {
+		return err
+	}
+	return resume(pid)
+}
+
+func setKillOnClose(job windows.Handle) error {
+	limits := new(windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION)
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	// The call takes an integer, which wouldn't keep the value in place.
+	var pinner runtime.Pinner
+	pinner.Pin(limits)
+	defer pinner.Unpin()
+	_, err := windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(limits)), uint32(unsafe.Sizeof(*limits)))
+	return err
+}
+
+// resume has to search for the first thread, because os/exec has closed its handle.
+func resume(pid uint32) error {
+	snapshot, err := windows.CreateToolhelp32Snapshot(windows.TH32CS_SNAPTHREAD, 0)
+	if err != nil {
+		return err
+	}
+	defer closeHandle(snapshot)
+	resumed := false
+	entry := windows.ThreadEntry32{Size: uint32(unsafe.Sizeof(windows.ThreadEntry32{}))}
+	for err = windows.Thread32First(snapshot, &entry); err == nil; err = windows.Thread32Next(snapshot, &entry) {
+		if entry.OwnerProcessID != pid {
+			continue
+		}
+		thread, err := windows.OpenThread(windows.THREAD_SUSPEND_RESUME, false, entry.ThreadID)
+		if err != nil {
+			continue
+		}
+		_, err = windows.ResumeThread(thread)
+		closeHandle(thread)
+		resumed = resumed || err == nil
+	}
+	if !resumed {
+		return errors.New("its first thread cannot be resumed")
+	}
+	return nil
+}
+
+func (t *tree) leaderExited() {
+	if !t.alive() {
+		t.close()
+	}
+}
+
+// jobAccounting is JOBOBJECT_BASIC_ACCOUNTING_INFORMATION.
+type jobAccounting struct {
+	_               [4]int64  // times
+	_               [2]uint32 // page faults, and processes ever started
+	activeProcesses uint32
+	_               uint32 // processes ended by a limit
+}
+
+func (t *tree) alive() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.job == 0 {
+		return false
+	}
+	info := new(jobAccounting)
+	var pinner runtime.Pinner
+	pinner.Pin(info)
+	defer pinner.Unpin()
+	err := windows.QueryInformationJobObject(t.job, windows.JobObjectBasicAccountingInformation,
+		uintptr(unsafe.Pointer(info)), uint32(unsafe.Sizeof(*info)), nil)
+	return err != nil || info.activeProcesses > 0
+}
+
+func (t *tree) kill() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.job != 0 {
+		_ = windows.TerminateJobObject(t.job, 1) // stopTrees checks the outcome
+	}
+}
+
+func (t *tree) close() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.job != 0 {
+		closeHandle(t.job)
+		t.job = 0
+	}
+}
+
+func stopTrees(trees []*tree, grace time.Duration) (gone bool) {
+	await(grace, func() bool {
+		return !slices.ContainsFunc(trees, func(t *tree) bool { return t.askable && t.alive() })
+	})
+	for _, t := range trees {
+		t.kill()
+		defer t.close()
+	}
+	gone = await(killLimit, func() bool { return !slices.ContainsFunc(trees, (*tree).alive) })
+	if !gone {
+		slog.Warn("some processes could not be ended")
+	}
+	return gone
+}
+
+func closeHandle(handle windows.Handle) { _ = windows.CloseHandle(handle) }
