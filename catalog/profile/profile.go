@@ -1,0 +1,64 @@
+// Package profile reads the user's settings, and answers what follows from them: which model a
+// name means, which environment a process gets, and which text is secret.
+package profile
+
+import (
+	"path/filepath"
+	goruntime "runtime"
+	"strings"
+
+	"github.com/subagentd/subagentd/catalog/profile/internal/document"
+	"github.com/subagentd/subagentd/protocol"
+)
+
+// Profile is a valid profile with its defaults filled in. It is shared: nobody may change it.
+type Profile struct {
+	protocol.Profile
+	// Diagnostics are faults that leave the rest of the profile usable.
+	Diagnostics []protocol.Diagnostic
+
+	path      string
+	inherited environment
+	// providers holds the profile's and the environment's, sorted by name.
+	providers []provider
+	secrets   []string
+	children  environment
+}
+
+// defaults is what a document is decoded over, so that a written 0 differs from an absent key.
+func defaults() protocol.Profile {
+	return protocol.Profile{Limits: protocol.Limits{BatchSize: 4, MaxChildren: 32, MaxSubagents: 16}}
+}
+
+func newProfile(doc document.Document, path string, environ []string) (*Profile, *document.Fault) {
+	p := &Profile{Profile: defaults(), path: path, inherited: environ}
+	if fault := doc.Decode(&p.Profile); fault != nil {
+		return nil, fault
+	}
+	p.providers = p.findProviders()
+	p.secrets = p.findSecrets()
+	p.children = p.childEnvironment()
+	if fault := validate(p, doc); fault != nil {
+		fault.Message, fault.Hint = p.Redact(fault.Message), p.Redact(fault.Hint)
+		return nil, fault
+	}
+	return p, nil
+}
+
+// AbsPath resolves a path that the profile gives: `~` is the user's home, and a relative path
+// starts at the profile's folder.
+func (p *Profile) AbsPath(path string) string {
+	homeVariable := "HOME"
+	if goruntime.GOOS == "windows" {
+		homeVariable = "USERPROFILE"
+	}
+	home := p.inherited.get(homeVariable)
+	switch {
+	case home != "" && (path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")):
+		return filepath.Join(home, path[1:])
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	default:
+		return filepath.Join(filepath.Dir(p.path), path)
+	}
+}

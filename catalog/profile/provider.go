@@ -1,0 +1,159 @@
+package profile
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+const (
+	defaultMaxRetries    = 3
+	defaultRetryDelayMs  = 1000
+	defaultIdleTimeoutMs = 300_000
+)
+
+// provider is an endpoint with the models that it lists.
+type provider struct {
+	Endpoint
+	models []protocol.ModelConfig
+	// unusable says why no request can be sent, such as for lack of a key.
+	unusable *protocol.Error
+}
+
+// vendor is a provider that environment variables alone can set up.
+type vendor struct {
+	name, keyVariable, urlVariable, baseURL string
+	// api is spoken at the vendor's own address, and compatibleAPI at any other.
+	api, compatibleAPI protocol.API
+}
+
+func vendors() []vendor {
+	return []vendor{
+		{"anthropic", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "https://api.anthropic.com", protocol.APIAnthropicMessages, protocol.APIAnthropicMessages},
+		{"openai", "OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1", protocol.APIOpenAIResponses, protocol.APIOpenAICompletions},
+	}
+}
+
+func vendorNamed(name string) (vendor, bool) {
+	for _, v := range vendors() {
+		if strings.EqualFold(v.name, name) {
+			return v, true
+		}
+	}
+	return vendor{}, false
+}
+
+func (p *Profile) findProviders() []provider {
+	names := slices.Collect(maps.Keys(p.ModelProviders))
+	for _, v := range vendors() {
+		_, listed := matchName(names, v.name)
+		if !listed && p.setting(v.keyVariable)+p.setting(v.urlVariable) != "" {
+			names = append(names, v.name)
+		}
+	}
+	slices.Sort(names)
+	providers := make([]provider, len(names))
+	for i, name := range names {
+		providers[i] = p.newProvider(name, p.ModelProviders[name])
+	}
+	return providers
+}
+
+// setting trims a variable, because one read from a file often keeps its line end.
+func (p *Profile) setting(variable string) string {
+	return strings.TrimSpace(p.inherited.get(variable))
+}
+
+func (p *Profile) newProvider(name string, config protocol.ModelProvider) provider {
+	made := provider{models: config.Models}
+	if v, ok := vendorNamed(name); ok && config.API != protocol.APIScript {
+		config, made.unusable = p.withVendorDefaults(config, v)
+	}
+	made.Endpoint = Endpoint{
+		Name:        name,
+		API:         config.API,
+		BaseURL:     strings.TrimRight(strings.TrimSpace(config.BaseURL), "/"),
+		APIKey:      cmp.Or(strings.TrimSpace(config.APIKey), p.setting(config.APIKeyEnv)),
+		Headers:     config.Headers,
+		MaxRetries:  *cmp.Or(config.MaxRetries, new(defaultMaxRetries)),
+		RetryDelay:  time.Duration(*cmp.Or(config.RetryDelayMs, new(defaultRetryDelayMs))) * time.Millisecond,
+		IdleTimeout: time.Duration(cmp.Or(config.IdleTimeoutMs, defaultIdleTimeoutMs)) * time.Millisecond,
+	}
+	if config.Script != "" {
+		made.Script = p.AbsPath(config.Script)
+	}
+	if config.APIKeyEnv != "" && (made.APIKey == "" || !isHeaderValue(made.APIKey)) {
+		made.unusable = missingKey(name, config.APIKeyEnv)
+	}
+	return made
+}
+
+// withVendorDefaults takes the address and the key from the environment together or not at all,
+// so that neither is ever paired with one that the profile gives.
+func (p *Profile) withVendorDefaults(config protocol.ModelProvider, v vendor) (protocol.ModelProvider, *protocol.Error) {
+	var unusable *protocol.Error
+	if config.BaseURL == "" && config.APIKey == "" && (config.APIKeyEnv == "" || config.APIKeyEnv == v.keyVariable) {
+		config.BaseURL = p.setting(v.urlVariable)
+		if config.BaseURL == "" || p.setting(v.keyVariable) != "" {
+			config.APIKeyEnv = v.keyVariable
+		}
+		if config.BaseURL != "" && !isHTTPURL(config.BaseURL) {
+			unusable = protocol.Errorf(protocol.CodeModelNotConfigured, "%s is not an http or https URL", v.urlVariable).
+				WithHint("give it a value such as %s, or unset it", v.baseURL)
+		}
+	}
+	if config.BaseURL == "" {
+		config.BaseURL, config.API = v.baseURL, cmp.Or(config.API, v.api)
+	}
+	config.API = cmp.Or(config.API, v.compatibleAPI)
+	return config, unusable
+}
+
+func missingKey(name, variable string) *protocol.Error {
+	// Keys get pasted into apiKeyEnv. They have lower-case letters; variables' names rarely do.
+	if variable != strings.ToUpper(variable) {
+		variable = "the variable that apiKeyEnv names"
+	}
+	return protocol.Errorf(protocol.CodeProviderSecretMissing, "model provider %s has no key: %s is unset, empty or not one line", protocol.Quote(name), variable).
+		WithHint("set it in subagentd's own environment, or give modelProviders.%s.apiKey in the profile or through sidecar/configure", name)
+}
+
+func isHTTPURL(text string) bool {
+	address, err := url.Parse(strings.TrimSpace(text))
+	return err == nil && (address.Scheme == "http" || address.Scheme == "https") && address.Hostname() != ""
+}
+
+// publicURL drops the parts of an address that can hold a secret.
+func publicURL(text string) string {
+	address, err := url.Parse(text)
+	if err != nil || !isHTTPURL(text) {
+		return ""
+	}
+	address.User, address.RawQuery, address.Fragment = nil, "", ""
+	return address.String()
+}
+
+// ModelList describes the providers and the models that they list, sorted by provider.
+func (p *Profile) ModelList() protocol.ModelList {
+	list := protocol.ModelList{Models: []protocol.ModelRow{}, Providers: []protocol.ModelProviderRow{}, Aliases: map[string]string{}}
+	maps.Copy(list.Aliases, p.Aliases)
+	if name, err := p.Canonical(p.DefaultModel); err == nil {
+		list.DefaultModel = &name
+	}
+	for _, provider := range p.providers {
+		list.Providers = append(list.Providers, protocol.ModelProviderRow{
+			Name: provider.Name, API: provider.API, BaseURL: p.Redact(publicURL(provider.BaseURL)), Ready: provider.unusable == nil,
+		})
+		for _, model := range provider.models {
+			list.Models = append(list.Models, protocol.ModelRow{
+				Model: provider.Name + "/" + model.ID, Provider: provider.Name, API: provider.API, ModelConfig: model,
+			})
+		}
+	}
+	return list
+}

@@ -1,0 +1,185 @@
+package profile
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+const inherit = "inherit"
+
+// ResolveModel returns the model that name means: an alias, "provider/id", or an id that one
+// provider lists. The error is MODEL_NOT_CONFIGURED or PROVIDER_SECRET_MISSING.
+func (p *Profile) ResolveModel(name string) (Model, error) {
+	model, unusable, err := p.find(name)
+	switch {
+	case err != nil:
+		return Model{}, err
+	case unusable != nil:
+		return Model{}, unusable
+	}
+	return model, nil
+}
+
+// Canonical returns name as "provider/id". It needs no key.
+func (p *Profile) Canonical(name string) (string, error) {
+	model, _, err := p.find(name)
+	if err != nil {
+		return "", err
+	}
+	return model.String(), nil
+}
+
+// CheckModel says whether a definition may give name as its model. It needs no key and accepts
+// "inherit". The hint gives the line of the profile that makes an unknown name work.
+func (p *Profile) CheckModel(name string) error {
+	if p.inherits(name) {
+		return nil
+	}
+	if _, _, err := p.find(name); err != nil {
+		return p.withAliasHint(err, name)
+	}
+	return nil
+}
+
+func (p *Profile) withAliasHint(err *protocol.Error, name string) *protocol.Error {
+	name = strings.TrimSpace(name)
+	if target, _ := p.followAliases(name); target != name || err.Code != protocol.CodeModelNotConfigured {
+		return err
+	}
+	if len(name) > 64 || strings.ContainsFunc(name, func(r rune) bool { return !isWordRune(r) && !strings.ContainsRune("-./", r) }) {
+		name = protocol.Quote(name)
+	}
+	return err.WithHint("add `aliases: {%s: inherit}` to the profile, or a provider/id in place of inherit; %s", name, err.Hint)
+}
+
+func (p *Profile) inherits(name string) bool {
+	target, _ := p.followAliases(name)
+	return strings.EqualFold(target, inherit)
+}
+
+// followAliases returns the name that is no alias, and false when the aliases go round in a circle.
+func (p *Profile) followAliases(name string) (string, bool) {
+	name = strings.TrimSpace(name)
+	for range maxAliasHops {
+		target, ok := p.Aliases[name]
+		if !ok {
+			var alias string
+			alias, ok = matchName(slices.Collect(maps.Keys(p.Aliases)), name)
+			target = p.Aliases[alias]
+		}
+		if !ok {
+			return name, true
+		}
+		// `GPT-5: gpt-5` corrects a spelling; it is no circle.
+		if target = strings.TrimSpace(target); strings.EqualFold(target, name) {
+			return target, true
+		}
+		name = target
+	}
+	return name, false
+}
+
+// matchName finds name in any letter case. Validation keeps that unambiguous.
+func matchName(names []string, name string) (string, bool) {
+	for _, known := range names {
+		if strings.EqualFold(known, name) {
+			return known, true
+		}
+	}
+	return "", false
+}
+
+// find tells a name that means no model (err) from a model that cannot be called now (unusable).
+func (p *Profile) find(name string) (model Model, unusable, err *protocol.Error) {
+	target, _ := p.followAliases(name)
+	subject := "model " + protocol.Quote(p.Redact(target))
+	if target != strings.TrimSpace(name) {
+		subject += " (alias " + protocol.Quote(name) + ")"
+	}
+	if strings.EqualFold(target, inherit) {
+		return Model{}, nil, notConfigured("%s has nothing to inherit from here", subject).WithHint("name a model as provider/id")
+	}
+	// A provider's name wins over a listed id with a slash, or that provider's model would have no name.
+	prefix, id, _ := strings.Cut(target, "/")
+	if owner := p.providerNamed(prefix); owner != nil && id != "" {
+		config, listed := owner.listed(id)
+		if !listed {
+			config.ID = id
+		}
+		return Model{config, owner.Endpoint}, owner.unusable, nil
+	}
+	var candidates []string
+	for _, owner := range p.providers {
+		if config, listed := owner.listed(target); listed {
+			model, unusable = Model{config, owner.Endpoint}, owner.unusable
+			candidates = append(candidates, model.String())
+		}
+	}
+	switch len(candidates) {
+	case 1:
+		return model, unusable, nil
+	case 0:
+		return Model{}, nil, notConfigured("%s is not configured", subject).WithHint("%s", p.Redact(p.suggestModel(target)))
+	default:
+		return Model{}, nil, notConfigured("%s is ambiguous: %s", subject, strings.Join(candidates, ", ")).WithHint("name one of them in full")
+	}
+}
+
+func notConfigured(format string, args ...any) *protocol.Error {
+	return protocol.Errorf(protocol.CodeModelNotConfigured, format, args...)
+}
+
+func (p *Profile) providerNamed(name string) *provider {
+	for i := range p.providers {
+		if strings.EqualFold(p.providers[i].Name, name) {
+			return &p.providers[i]
+		}
+	}
+	return nil
+}
+
+func (owner *provider) listed(id string) (protocol.ModelConfig, bool) {
+	for _, model := range owner.models {
+		if strings.EqualFold(model.ID, id) {
+			return model, true
+		}
+	}
+	return protocol.ModelConfig{}, false
+}
+
+func (p *Profile) suggestModel(name string) string {
+	prefix, id, qualified := strings.Cut(name, "/")
+	if v, ok := vendorNamed(prefix); ok && p.providerNamed(prefix) == nil {
+		return "set " + v.keyVariable + ", or add modelProviders." + v.name + " to the profile"
+	}
+	if len(p.providers) == 0 {
+		return "no model provider is set up: set OPENAI_API_KEY or ANTHROPIC_API_KEY, or add modelProviders to " + p.path
+	}
+	var providers, known []string
+	for _, owner := range p.providers {
+		providers = append(providers, owner.Name)
+		for _, model := range owner.models {
+			known = append(known, owner.Name+"/"+model.ID)
+		}
+	}
+	anyID := "any id works as provider/id, with the providers " + strings.Join(providers, ", ")
+	if qualified && id != "" {
+		anyID = "there is no provider " + protocol.Quote(prefix) + "; " + anyID
+	}
+	for _, alias := range slices.Sorted(maps.Keys(p.Aliases)) {
+		if !strings.EqualFold(alias, name) {
+			known = append(known, alias)
+		}
+	}
+	switch {
+	case len(known) > 0:
+		return protocol.Suggest(name, known) + "; " + anyID
+	case qualified && id != "":
+		return "did you mean " + protocol.Quote(protocol.Nearest(prefix, providers)+"/"+id) + "? " + anyID
+	default:
+		return anyID
+	}
+}
