@@ -1,0 +1,110 @@
+// Command subagentd catalogs and runs subagents for the app that spawns it,
+// speaking newline-delimited JSON-RPC on stdin and stdout.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+// version can be replaced at build time with -ldflags "-X main.version=…".
+var version = "0.1.0"
+
+const (
+	exitOK      = 0
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// command is a sub-command. Its main returns the exit status.
+type command struct {
+	name    string
+	summary string
+	main    func(args []string, stdout, stderr io.Writer) int
+}
+
+func commands() []command {
+	return []command{
+		{"version", "print the version", printVersion},
+		{"help", "print this text", printHelp},
+	}
+}
+
+func main() {
+	os.Exit(run(os.Args[1:]))
+}
+
+func run(args []string) int {
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		return runCommand(args[0], args[1:])
+	}
+	flags, err := parseFlags(args)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		return printHelp(nil, os.Stdout, os.Stderr)
+	case err != nil:
+		return usageError(err)
+	case flags.version:
+		return printVersion(nil, os.Stdout, os.Stderr)
+	default:
+		return serve(flags)
+	}
+}
+
+func runCommand(name string, args []string) int {
+	var names []string
+	for _, c := range commands() {
+		if c.name == name {
+			return c.main(args, os.Stdout, os.Stderr)
+		}
+		names = append(names, c.name)
+	}
+	return usageError(fmt.Errorf("command %s is unknown; %s", protocol.Quote(name), protocol.Suggest(name, names)))
+}
+
+func usageError(err error) int {
+	fmt.Fprintf(os.Stderr, "subagentd: %v\nRun \"subagentd --help\" for usage.\n", err)
+	return exitUsage
+}
+
+func printVersion(_ []string, stdout, _ io.Writer) int {
+	fmt.Fprintf(stdout, "subagentd %s (protocol %d)\n", version, protocol.Version)
+	return exitOK
+}
+
+func printHelp(_ []string, stdout, _ io.Writer) int {
+	var list strings.Builder
+	for _, c := range commands() {
+		fmt.Fprintf(&list, "  %-18s %s\n", c.name, c.summary)
+	}
+	fmt.Fprintf(stdout, helpText, list.String(), exampleRequest)
+	return exitOK
+}
+
+const exampleRequest = `{"id":1,"method":"subagent/catalog"}`
+
+const helpText = `subagentd catalogs and runs subagents for the app that spawns it.
+
+Usage:
+  subagentd [flags]  serve JSON-RPC on stdin and stdout, one message a line
+  subagentd COMMAND [arguments]
+
+Commands:
+%s
+Flags:
+  --data-dir DIR     where state is kept (default: $SUBAGENTD_DATA_DIR, else
+                     "subagentd" in the user's data folder)
+  --profile FILE     model providers and limits (default: DIR/profile.yaml)
+  --parent-pid PID   abort all runs and exit when this process ends
+  --version          print the version
+  --help             print this text
+
+Example:
+  echo '%s' | subagentd
+`

@@ -1,0 +1,144 @@
+package sidecar
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"strings"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+// readRequests serves lines in order until the input ends or the server stops.
+func (s *server) readRequests(ctx context.Context, in io.Reader) error {
+	reader := protocol.NewReader(in)
+	for !s.shutdownAsked {
+		message, err := reader.Read()
+		fault, badLine := errors.AsType[*protocol.Error](err)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil && !badLine {
+			return fmt.Errorf("cannot read requests: %w", err)
+		}
+		if !s.inflight.admit() {
+			return nil
+		}
+		switch {
+		case badLine:
+			s.refuseLine(message.ID, fault)
+		case message.Method != "":
+			s.serveRequest(ctx, message)
+		case !s.host.deliver(message):
+			s.logf("ignored a reply with id %s: no request waits for it", protocol.Quote(string(message.ID)))
+		}
+		s.inflight.work.Done()
+	}
+	return nil
+}
+
+func (s *server) refuseLine(id json.RawMessage, fault *protocol.Error) {
+	// A broken answer to our own request must not leave a child waiting for ever.
+	if s.host.deliver(protocol.Message{ID: id, Error: fault}) {
+		id = nil
+	}
+	s.out.send(protocol.Message{ID: id, Error: s.publicError(fault)}.Line(), replyBacklogBytes)
+}
+
+func (s *server) serveRequest(ctx context.Context, request protocol.Message) {
+	found, err := s.findRoute(request.Method)
+	switch {
+	case err != nil && request.ID == nil && strings.HasPrefix(request.Method, "$/"):
+		// Editors' JSON-RPC libraries send these unasked, and expect them to be optional.
+	case err != nil:
+		s.reply(request, nil, err)
+	case s.inflight.find(request.ID) != nil:
+		s.reply(request, nil, protocol.Errorf(protocol.CodeInvalidRequest, "a request with this id is still in flight").
+			WithHint("give each request an id of its own"))
+	case found.concurrent:
+		s.serveConcurrently(ctx, found, request)
+	default:
+		var result json.RawMessage
+		finish, err := s.start(ctx, found, request)
+		if err == nil {
+			result, err = guard(s, request.Method, finish)
+		}
+		if s.shutdownAsked {
+			s.lastReply.Store(new(s.replyLine(request, result, err)))
+			return
+		}
+		s.reply(request, result, err)
+	}
+}
+
+func (s *server) serveConcurrently(ctx context.Context, found route, request protocol.Message) {
+	ctx, cancel := context.WithCancel(ctx)
+	finish, err := s.start(ctx, found, request)
+	if err != nil {
+		cancel()
+		s.reply(request, nil, err)
+		return
+	}
+	request.Params = nil
+	forget := s.inflight.remember(request.ID, cancel)
+	s.inflight.work.Go(func() {
+		defer cancel()
+		result, err := guard(s, request.Method, finish)
+		// The host may reuse the id as soon as it sees the reply.
+		forget()
+		s.reply(request, result, err)
+	})
+}
+
+func (s *server) start(ctx context.Context, found route, request protocol.Message) (work, error) {
+	return guard(s, request.Method, func() (work, error) { return found.start(ctx, request.ID, request.Params) })
+}
+
+// guard turns a panic into the error of one request.
+func guard[T any](s *server, method string, step func() (T, error)) (value T, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.logf("panic in %s: %v\n%s", method, cause, debug.Stack())
+			err = protocol.Errorf(protocol.CodeInternal, "%s failed unexpectedly: %v", method, cause).
+				WithHint("this is a bug in subagentd; its stack trace is on stderr")
+		}
+	}()
+	return step()
+}
+
+func (s *server) reply(request protocol.Message, result json.RawMessage, err error) {
+	if line := s.replyLine(request, result, err); line != nil {
+		s.out.send(line, replyBacklogBytes)
+	}
+}
+
+// replyLine is nil for a notification, whose outcome only the log can tell.
+func (s *server) replyLine(request protocol.Message, result json.RawMessage, err error) []byte {
+	switch {
+	case request.ID == nil && err != nil:
+		s.logf("notification %s failed: %s", protocol.Quote(request.Method), protocol.AsError(err).Explain())
+		return nil
+	case request.ID == nil:
+		if string(result) != "{}" {
+			s.logf(`%s was served, but gets no reply without an "id"`, request.Method)
+		}
+		return nil
+	case err != nil:
+		return protocol.Message{ID: request.ID, Error: s.publicError(err)}.Line()
+	default:
+		return protocol.Message{ID: request.ID, Result: result}.Line()
+	}
+}
+
+// publicError is err as the host may see it.
+func (s *server) publicError(err error) *protocol.Error {
+	fault := protocol.AsError(err)
+	if fault.Code == protocol.CodeInternal && errors.Is(err, context.Canceled) {
+		return protocol.Errorf(protocol.CodeAborted, "the request was cancelled")
+	}
+	return &protocol.Error{Code: fault.Code, Message: s.redact(fault.Message), Hint: s.redact(fault.Hint)}
+}

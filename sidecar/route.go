@@ -1,0 +1,104 @@
+package sidecar
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+// area is a group of methods, which sidecar/health lists as a feature.
+type area struct {
+	feature string
+	routes  []route
+}
+
+func (s *server) areas() []area {
+	return []area{
+		{"sidecar", s.sidecarRoutes()},
+	}
+}
+
+// route serves one method. Make one with ordered, preEncoded or slow.
+type route struct {
+	method string
+	// start runs on the reader goroutine, and so in arrival order.
+	start func(ctx context.Context, id, params json.RawMessage) (work, error)
+	// concurrent says that the work gets a goroutine of its own.
+	concurrent bool
+}
+
+// work finishes a request and gives its result, encoded by protocol.Marshal.
+type work func() (json.RawMessage, error)
+
+// ordered serves a quick method. The next request is read only when it has returned.
+func ordered[P, R any](method protocol.Method[P, R], handle func(P) (R, error)) route {
+	return preEncoded(method, func(params P) (json.RawMessage, error) { return encode(handle(params)) })
+}
+
+// preEncoded is ordered for a handler whose result already came from protocol.Marshal.
+func preEncoded[P, R any](method protocol.Method[P, R], handle func(P) (json.RawMessage, error)) route {
+	return route{method: method.Name, start: func(_ context.Context, _, raw json.RawMessage) (work, error) {
+		params, err := decodeParams[P](raw)
+		return func() (json.RawMessage, error) { return handle(params) }, err
+	}}
+}
+
+// slow serves a method that waits. prepare runs in arrival order; the function
+// that it returns is always called, concurrently. ctx ends on $/cancelRequest,
+// on shutdown, and after the reply.
+func slow[P, R any](
+	method protocol.Method[P, R],
+	prepare func(ctx context.Context, id json.RawMessage, params P) (func() (R, error), error),
+) route {
+	return route{method: method.Name, concurrent: true, start: func(ctx context.Context, id, raw json.RawMessage) (work, error) {
+		params, err := decodeParams[P](raw)
+		if err != nil {
+			return nil, err
+		}
+		finish, err := prepare(ctx, id, params)
+		return func() (json.RawMessage, error) { return encode(finish()) }, err
+	}}
+}
+
+func decodeParams[P any](raw json.RawMessage) (params P, err error) {
+	switch {
+	// Some JSON-RPC clients write [] for a call without arguments.
+	case len(raw) == 0 || string(raw) == "null" || string(raw) == "[]":
+		raw = json.RawMessage("{}")
+	case raw[0] != '{':
+		return params, protocol.Errorf(protocol.CodeInvalidParams, `field "params" must be an object`).
+			WithHint("give each parameter by name")
+	}
+	err = protocol.Decode(raw, &params)
+	return params, err
+}
+
+func encode[R any](result R, err error) (json.RawMessage, error) {
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := protocol.Marshal(result)
+	if err != nil {
+		return nil, fmt.Errorf("cannot encode the result: %w", err)
+	}
+	return encoded, nil
+}
+
+func (s *server) findRoute(method string) (route, error) {
+	name := strings.ReplaceAll(method, ".", "/")
+	if rest, ok := strings.CutPrefix(name, "agents/"); ok {
+		name = "subagent/" + rest
+	}
+	if found, ok := s.routes[name]; ok {
+		return found, nil
+	}
+	nearest := protocol.Nearest(name, slices.Sorted(maps.Keys(s.routes)))
+	return route{}, protocol.Errorf(protocol.CodeMethodNotFound, "method %s is unknown", protocol.Quote(method)).
+		WithHint("did you mean %q?", nearest)
+}

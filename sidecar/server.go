@@ -1,0 +1,154 @@
+// Package sidecar serves the protocol over a reader and a writer. It owns
+// dispatch, ordering and shutdown; its handlers only call catalog and runtime.
+package sidecar
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	goruntime "runtime"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/subagentd/subagentd/catalog/profile"
+)
+
+const (
+	// abortPatience bounds each wait of a shutdown that isn't the runtime's to bound.
+	abortPatience   = time.Second
+	logPatience     = 200 * time.Millisecond
+	logBacklogBytes = 256 << 10
+)
+
+// Options say where a server keeps its files, and what it reports about itself.
+type Options struct {
+	// Home is the user's home folder, which holds .agents.
+	Home string
+	// DataDir holds subagentd's own state. It is created when first written to.
+	DataDir string
+	// ProfilePath names profile.yaml, which may be absent unless ProfileRequired is set.
+	ProfilePath     string
+	ProfileRequired bool
+	// Environ is the environment, as os.Environ gives it.
+	Environ []string
+	// Version is what sidecar/health reports.
+	Version string
+	// Log receives lines for people. Nil discards them.
+	Log io.Writer
+}
+
+type server struct {
+	options Options
+	routes  map[string]route
+	host    *host
+	out     *outbox
+	log     *outbox
+
+	profiles *profile.Source
+	// lastProfile is the last valid profile that was seen.
+	lastProfile atomic.Pointer[profile.Profile]
+
+	inflight inflight
+	// shutdownAsked belongs to the reader goroutine.
+	shutdownAsked bool
+	// lastReply answers sidecar/shutdown, after everything else.
+	lastReply atomic.Pointer[[]byte]
+}
+
+// Serve answers the requests in `in` on out. When `in` ends, work in flight
+// finishes first. When ctx ends, out's reader goes away or the host asks for a
+// shutdown, all work is aborted. All of these are orderly and return nil.
+// An error says that a stream failed, and has been logged.
+//
+// A Read or Write that blocks for ever is left behind; closing the stream ends it.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
+	s := newServer(out, options)
+	ctx, abort := context.WithCancel(ctx)
+	defer abort()
+	context.AfterFunc(ctx, s.out.unblock)
+	go func() {
+		<-s.out.done
+		abort()
+	}()
+
+	inputEnded := make(chan error, 1)
+	go func() {
+		err := s.readRequests(ctx, in)
+		if s.shutdownAsked {
+			abort()
+		}
+		inputEnded <- err
+	}()
+	var readErr error
+	select {
+	case readErr = <-inputEnded:
+	case <-ctx.Done():
+	}
+
+	s.finishWork(ctx)
+	err := errors.Join(readErr, s.flush(ctx))
+	if err != nil {
+		s.logf("%v", err)
+	}
+	abort()
+	s.log.close(nil)
+	_ = s.log.flush(ctx, logPatience) // There is nowhere left to report a failed log.
+	return err
+}
+
+func newServer(out io.Writer, options Options) *server {
+	if options.Log == nil {
+		options.Log = io.Discard
+	}
+	s := &server{options: options, routes: map[string]route{}, out: newOutbox(out), log: newOutbox(options.Log)}
+	s.host = newHost(s.out, s.logf)
+	s.profiles = profile.NewSource(options.ProfilePath, options.ProfileRequired, options.Environ)
+	for _, area := range s.areas() {
+		for _, route := range area.routes {
+			s.routes[route.method] = route
+		}
+	}
+	return s
+}
+
+// finishWork lets work end by itself for as long as ctx lasts, then aborts the rest.
+func (s *server) finishWork(ctx context.Context) {
+	s.host.hangUp()
+	served := s.inflight.close()
+	select {
+	case <-served:
+	case <-ctx.Done():
+	}
+	select {
+	case <-served:
+	case <-time.After(abortPatience):
+		s.logf("a request did not stop in time and gets no reply")
+	}
+}
+
+func (s *server) flush(ctx context.Context) error {
+	var last []byte
+	if reply := s.lastReply.Load(); reply != nil {
+		last = *reply
+	}
+	s.out.close(last)
+	if err := s.out.flush(ctx, abortPatience); err != nil && !isReaderGone(err) {
+		return fmt.Errorf("cannot write replies: %w", err)
+	}
+	return nil
+}
+
+func isReaderGone(err error) bool {
+	const windowsBrokenPipe, windowsPipeClosing = 109, 232
+	if errno, ok := errors.AsType[syscall.Errno](err); ok && goruntime.GOOS == "windows" {
+		return errno == windowsBrokenPipe || errno == windowsPipeClosing
+	}
+	return errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, io.ErrClosedPipe)
+}
+
+// logf never waits: many hosts make stderr a pipe and never read it.
+func (s *server) logf(format string, args ...any) {
+	s.log.offer([]byte("subagentd: "+s.redact(fmt.Sprintf(format, args...))+"\n"), logBacklogBytes)
+}
