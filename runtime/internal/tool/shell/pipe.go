@@ -1,0 +1,83 @@
+package shell
+
+import (
+	"bytes"
+	"crypto/rand"
+	"io"
+	"os"
+	"time"
+)
+
+// linger lets helpers that outlive the shell by a moment, as in `cmd > >(tee log)`, finish writing.
+const linger = 200 * time.Millisecond
+
+// outputPipe carries a command's stdout and stderr. A background process can hold off its end for ever,
+// so we write a fence into it once the shell has exited: all that the shell wrote comes before the fence,
+// however slowly it is read. The pipe is drained afterwards too, or that process would block or get SIGPIPE.
+type outputPipe struct {
+	read, write *os.File
+	fence       []byte
+	fenced      chan struct{} // closed when all before the fence has been passed on
+	ended       chan struct{} // closed when reading has ended
+}
+
+func newOutputPipe(to io.Writer) (*outputPipe, error) {
+	read, write, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	p := &outputPipe{read: read, write: write, fence: []byte(rand.Text()), fenced: make(chan struct{}), ended: make(chan struct{})}
+	go func() {
+		defer close(p.ended)
+		rest := copyUntil(to, read, p.fence)
+		_, _ = to.Write(rest)
+		close(p.fenced)
+		_, _ = io.Copy(to, read) // fails only after close
+		_ = read.Close()
+	}()
+	return p, nil
+}
+
+// copyUntil copies up to fence or the end of from, and returns what it has read but not copied, without the fence.
+func copyUntil(to io.Writer, from io.Reader, fence []byte) (rest []byte) {
+	buffer := make([]byte, 32<<10)
+	for held := 0; ; {
+		n, err := from.Read(buffer[held:])
+		data := buffer[:held+n]
+		if before, after, found := bytes.Cut(data, fence); found {
+			_, _ = to.Write(before)
+			return after
+		}
+		if err != nil {
+			return data
+		}
+		// The last bytes may be the start of the fence.
+		safe := max(0, len(data)-len(fence)+1)
+		_, _ = to.Write(data[:safe])
+		held = copy(buffer, data[safe:])
+	}
+}
+
+// settle waits until the output of a shell that has exited is all passed on.
+// It reports whether another process still holds the pipe.
+func (p *outputPipe) settle() (held bool) {
+	_, _ = p.write.Write(p.fence) // fails only after close, which ends the reading too
+	_ = p.write.Close()
+	<-p.fenced
+	select {
+	case <-p.ended:
+		return false
+	case <-time.After(linger):
+		return true
+	}
+}
+
+func (p *outputPipe) close() {
+	_ = p.write.Close()
+	_ = p.read.Close()
+	// Bounded, because closing doesn't always interrupt a read on Windows.
+	select {
+	case <-p.ended:
+	case <-time.After(linger):
+	}
+}

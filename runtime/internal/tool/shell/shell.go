@@ -1,0 +1,138 @@
+// Package shell is a child's bash tool.
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/subagentd/subagentd/runtime/internal/proc"
+	"github.com/subagentd/subagentd/runtime/internal/tool"
+)
+
+// grace is time to remove a lock file after SIGTERM. An abort can take two: the command's, then Close's.
+const grace = 500 * time.Millisecond
+
+// Spill makes a file for the whole of a long output. The Shell closes it, and the caller removes it.
+type Spill func() (*os.File, error)
+
+// Shell runs one child's commands and owns what they leave running. It is safe for concurrent use.
+type Shell struct {
+	cwd         string
+	env         []string
+	spill       Spill
+	spilled     atomic.Int64 // bytes written to all spill files
+	interpreter func() interpreter
+
+	mu     sync.Mutex // guards the rest; held while a job starts, so that Close misses none
+	jobs   []job
+	closed bool
+}
+
+// job is a command that has started. It is kept until Close, since it may have left something behind.
+type job struct {
+	process *proc.Process
+	output  *outputPipe
+	script  string // a temporary file, if the command needed one
+}
+
+// New starts nothing. env is the commands' whole environment. With a nil spill, the middle of a long output is dropped.
+func New(cwd string, env []string, spill Spill) *Shell {
+	return &Shell{
+		cwd: cwd, env: env, spill: spill,
+		interpreter: sync.OnceValue(func() interpreter { return findInterpreter(env) }),
+	}
+}
+
+// Close ends every process that the commands started, and waits for them. Later commands fail.
+func (s *Shell) Close() {
+	s.mu.Lock()
+	s.closed = true
+	jobs := s.jobs
+	s.jobs = nil
+	s.mu.Unlock()
+
+	processes := make([]*proc.Process, len(jobs))
+	for i, j := range jobs {
+		processes[i] = j.process
+	}
+	proc.StopAll(grace, processes...)
+	for _, j := range jobs {
+		j.output.close()
+		removeScript(j.script)
+	}
+}
+
+func (s *Shell) start(command string, output *capture) (job, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return job{}, errors.New("the task has ended")
+	}
+	shell := s.interpreter()
+	args, script, err := shell.arguments(command)
+	if err != nil {
+		return job{}, err
+	}
+	j := job{script: script}
+	if j.output, err = newOutputPipe(output); err != nil {
+		removeScript(script)
+		return job{}, err
+	}
+	j.process, err = proc.Start(proc.Command{Name: shell.path, Args: args, Dir: s.cwd, Env: s.env, Output: j.output.write})
+	if err != nil {
+		j.output.close()
+		removeScript(script)
+		return job{}, err
+	}
+	s.jobs = append(s.jobs, j)
+	return j, nil
+}
+
+func (s *Shell) run(ctx context.Context, command string, timeout time.Duration) tool.Result {
+	if ctx.Err() != nil {
+		return tool.Failf("the command was not run: the task was aborted")
+	}
+	output := &capture{spill: s.spill, spilled: &s.spilled}
+	j, err := s.start(command, output)
+	if err != nil {
+		return tool.Failf("the command was not run: %v", err)
+	}
+
+	var failure string
+	select {
+	case <-j.process.Done():
+		if exit := j.process.Wait(); exit.Code != 0 {
+			failure = exit.String()
+		}
+	case <-time.After(timeout):
+		j.process.Stop(grace)
+		failure = fmt.Sprintf("timed out after %g s and was killed; raise timeout, or run it in the background", timeout.Seconds())
+	case <-ctx.Done():
+		j.process.Stop(grace)
+		failure = "aborted"
+	}
+
+	held := j.output.settle()
+	text := output.finish()
+	if text == "" {
+		text = "(no output)"
+	}
+	if held {
+		text = withNote(text, "a background process is still running; its further output is discarded")
+	}
+	if failure != "" {
+		text = withNote(text, failure)
+	}
+	return tool.Result{Text: text, IsError: failure != ""}
+}
+
+// withNote adds a line of our own to a command's output.
+func withNote(text, note string) string {
+	return strings.TrimSuffix(text, "\n") + "\n[" + note + "]"
+}

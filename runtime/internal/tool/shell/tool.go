@@ -1,0 +1,72 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+	"github.com/subagentd/subagentd/runtime/internal/tool"
+)
+
+const (
+	defaultTimeoutSeconds = 120
+	maxTimeoutSeconds     = 3600
+)
+
+const description = "Run a command in the working directory, and get its stdout and stderr together and its exit status if it fails. " +
+	"Each call is a new shell: cd and variables don't carry over. There is no stdin or terminal, so nothing can prompt. " +
+	"Long output is cut in the middle, and the result names a file that has the rest. " +
+	"A process left in the background runs until your task ends; redirect its output to a file to read it later."
+
+const schema = `{"type":"object","properties":{` +
+	`"command":{"type":"string","description":"The command line or script"},` +
+	`"timeout":{"type":"number","description":"Seconds until the command is killed: %d by default, at most %d"}` +
+	`},"required":["command"],"additionalProperties":false}`
+
+type input struct {
+	Command string   `json:"command"`
+	Timeout *float64 `json:"timeout"`
+}
+
+// Tool returns the bash tool. Where another shell stands in for bash, its description says which.
+func (s *Shell) Tool() tool.Tool {
+	return tool.Tool{
+		Tool: llm.Tool{
+			Name:        "bash",
+			Description: description + s.interpreter().caveat,
+			Schema:      fmt.Appendf(nil, schema, defaultTimeoutSeconds, maxTimeoutSeconds),
+		},
+		Prepare: s.prepare,
+	}
+}
+
+func (s *Shell) prepare(raw []byte) (tool.Call, error) {
+	var in input
+	if err := protocol.Decode(raw, &in); err != nil {
+		return tool.Call{}, err
+	}
+	seconds := float64(defaultTimeoutSeconds)
+	if in.Timeout != nil {
+		seconds = *in.Timeout
+	}
+	switch {
+	case strings.TrimSpace(in.Command) == "":
+		return tool.Call{}, errors.New(`field "command" is missing or empty; give the command to run`)
+	case strings.ContainsRune(in.Command, 0):
+		return tool.Call{}, errors.New(`field "command" holds a NUL character; write it as an escape, as in printf '\0'`)
+	case seconds <= 0 || seconds > maxTimeoutSeconds:
+		return tool.Call{}, fmt.Errorf(`field "timeout" is in seconds and must be above 0 and at most %d, not %.10g`, maxTimeoutSeconds, seconds)
+	}
+	return tool.Call{
+		Access:  tool.Outside,
+		Reason:  "it runs a shell command",
+		Command: in.Command,
+		Run: func(ctx context.Context) tool.Result {
+			return s.run(ctx, in.Command, time.Duration(seconds*float64(time.Second)))
+		},
+	}, nil
+}
