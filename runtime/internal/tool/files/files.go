@@ -1,0 +1,107 @@
+// Package files provides a child's file tools, and says which column of the
+// permission table each call falls under.
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+	"github.com/subagentd/subagentd/runtime/internal/tool"
+)
+
+// Workspace is where a child works. Its paths are absolute and free of links.
+type Workspace struct {
+	// Root is the project, and Cwd the folder that relative paths start from.
+	Root, Cwd string
+	// Readable folders count as inside the project for reading. They need not exist yet.
+	Readable []string
+	// Vision says that the model takes images.
+	Vision bool
+}
+
+// Tools returns read, grep, find, ls, write and edit. It does no I/O.
+func Tools(w Workspace) []tool.Tool {
+	return []tool.Tool{
+		define("read", readDescription, readSchema, w.read),
+		define("grep", grepDescription, grepSchema, w.grep),
+		define("find", findDescription, findSchema, w.find),
+		define("ls", lsDescription, lsSchema, w.ls),
+		define("write", writeDescription, writeSchema, w.write),
+		define("edit", editDescription, editSchema, w.edit),
+	}
+}
+
+func define[Input any](name, description, schema string, prepare func(Input) (tool.Call, error)) tool.Tool {
+	return tool.Tool{
+		Tool: llm.Tool{Name: name, Description: description, Schema: []byte(schema)},
+		Prepare: func(raw []byte) (tool.Call, error) {
+			var input Input
+			if err := decodeInput(raw, &input); err != nil {
+				return tool.Call{}, err
+			}
+			return prepare(input)
+		},
+	}
+}
+
+// action does a tool's work on a path that has no links in it.
+type action func(ctx context.Context, path string) (tool.Result, error)
+
+// call classifies a path now, and runs act on it only if it still means the
+// same then: a person may take minutes to approve, while other children work.
+func (w Workspace) call(given string, use intent, act action) (tool.Call, error) {
+	approved, err := w.classify(given, use)
+	if err != nil {
+		return tool.Call{}, err
+	}
+	run := func(ctx context.Context) tool.Result {
+		if use == writing {
+			defer lockPath(approved.path)()
+		}
+		if ctx.Err() != nil {
+			return tool.Failf("stopped before it began")
+		}
+		if now, err := w.classify(given, use); err != nil || now != approved {
+			return tool.Failf("%s now leads somewhere else than when the call was checked, so nothing was done; call again", printable(given))
+		}
+		result, err := act(ctx, approved.path)
+		switch {
+		case err == nil:
+			return result
+		case ctx.Err() != nil:
+			return tool.Failf("stopped before it finished")
+		default:
+			return tool.Failf("%s: %s", w.display(approved.path), explain(err))
+		}
+	}
+	return tool.Call{Access: approved.access, Reason: approved.reason, Run: run}, nil
+}
+
+// explain drops the system call and its path, which may be a temporary file's.
+func explain(err error) string {
+	if errors.Is(err, fs.ErrNotExist) {
+		return "no such file or folder; use find or ls to locate it"
+	}
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err.Error()
+	}
+	if failed, ok := errors.AsType[*os.LinkError](err); ok {
+		return failed.Err.Error()
+	}
+	return err.Error()
+}
+
+func say(format string, args ...any) (tool.Result, error) {
+	return tool.Result{Text: fmt.Sprintf(format, args...)}, nil
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

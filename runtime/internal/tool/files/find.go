@@ -1,0 +1,78 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/subagentd/subagentd/runtime/internal/tool"
+	"github.com/subagentd/subagentd/runtime/internal/tool/files/internal/walk"
+)
+
+const (
+	findDescription = "Find files and folders by glob, in path order. Skips what .gitignore ignores."
+	findSchema      = `{"type":"object","properties":{` +
+		`"pattern":{"type":"string","description":"Such as *.{ts,tsx} or src/**/*_test.go. Without a / it matches names at any depth"},` +
+		`"path":{"type":"string","description":"Folder to search; default: the working folder"},` +
+		`"includeIgnored":{"type":"boolean"},` +
+		`"limit":{"type":"integer","description":"Default 500"},` +
+		`"offset":{"type":"integer","description":"Results to skip"}` +
+		`},"required":["pattern"],"additionalProperties":false}`
+)
+
+type findInput struct {
+	Pattern        string `json:"pattern,omitempty"`
+	Glob           string `json:"glob,omitempty"`
+	Path           string `json:"path,omitempty"`
+	IncludeIgnored flag   `json:"includeIgnored,omitempty"`
+	Limit          number `json:"limit,omitempty"`
+	Offset         number `json:"offset,omitempty"`
+}
+
+func (w Workspace) find(in findInput) (tool.Call, error) {
+	pattern := cmp.Or(in.Pattern, in.Glob)
+	if pattern == "" || in.Glob != "" && in.Glob != pattern {
+		return tool.Call{}, errors.New(`give one glob in field "pattern", such as *.go, or * for everything`)
+	}
+	// A pattern that names its own folder is classified by that folder.
+	if anchored := filepath.IsAbs(pattern) || strings.HasPrefix(pattern, "~/"); anchored || strings.HasPrefix(pattern, "../") {
+		folder, rest := doublestar.SplitPattern(filepath.ToSlash(pattern))
+		if !anchored {
+			folder = cmp.Or(in.Path, ".") + "/" + folder
+		}
+		in.Path, pattern = folder, "./"+rest
+	}
+	wanted, err := parseGlob(pattern)
+	if err != nil {
+		return tool.Call{}, err
+	}
+	return w.call(in.Path, reading, func(ctx context.Context, folder string) (tool.Result, error) {
+		if err := statFolder(folder); err != nil {
+			return tool.Result{}, err
+		}
+		results := newPage(in.Offset, in.Limit, defaultListed)
+		wanted := wanted.below(w.display(folder))
+		for entry := range walk.Tree(ctx, folder, walk.Options{Project: w.Root, IncludeIgnored: bool(in.IncludeIgnored)}) {
+			if entry.Err != nil {
+				results.skip(w.display(entry.Path), entry.Err)
+			} else if wanted.matches(entry) && !results.add(w.display(entry.Path)+marker(entry.Path, entry.Type)) {
+				break
+			}
+		}
+		if ctx.Err() != nil {
+			return tool.Result{}, ctx.Err()
+		}
+		return results.result(noMatches(in.IncludeIgnored))
+	})
+}
+
+func noMatches(includedIgnored flag) string {
+	if includedIgnored {
+		return "[no matches]"
+	}
+	return "[no matches; set includeIgnored to search ignored files too]"
+}

@@ -1,0 +1,65 @@
+package files
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/tool/files/internal/walk"
+)
+
+// Each group of braces multiplies the work of a match, which can't be interrupted.
+const maxGlobGroups = 8
+
+// glob picks entries of a walk. The zero value picks all.
+type glob struct {
+	pattern                      string
+	negated, byName, foldersOnly bool
+	// prefix leads from the working folder to the searched one. Models write
+	// patterns from either, so both are tried.
+	prefix string
+}
+
+func parseGlob(given string) (glob, error) {
+	var g glob
+	g.pattern, g.negated = strings.CutPrefix(given, "!")
+	g.pattern, g.foldersOnly = strings.CutSuffix(g.pattern, "/")
+	g.byName = !strings.Contains(g.pattern, "/")
+	g.pattern = strings.TrimPrefix(g.pattern, "./")
+	if len(given) > maxPathBytes || strings.Count(given, "{") > maxGlobGroups {
+		return g, fmt.Errorf("a glob may have %d bytes and %d groups in braces; use a simpler one", maxPathBytes, maxGlobGroups)
+	}
+	if !doublestar.ValidatePattern(g.pattern) {
+		return g, fmt.Errorf(`%s is not a valid glob; close each [ and {, or put \ before it`, protocol.Quote(given))
+	}
+	return g, nil
+}
+
+func (g glob) below(folder string) glob {
+	if folder != "." {
+		g.prefix = folder + "/"
+	}
+	return g
+}
+
+func (g glob) matches(entry walk.Entry) bool {
+	if g.pattern == "" {
+		return true
+	}
+	name := entry.Relative
+	if g.foldersOnly && !entry.Type.IsDir() {
+		return g.negated
+	}
+	if g.byName {
+		return g.fits(path.Base(name)) != g.negated
+	}
+	return (g.fits(name) || g.prefix != "" && g.fits(g.prefix+name)) != g.negated
+}
+
+// fits also takes the pattern as plain text, for routes such as app/[id]/page.tsx.
+func (g glob) fits(name string) bool {
+	return name == g.pattern || doublestar.MatchUnvalidated(g.pattern, name)
+}

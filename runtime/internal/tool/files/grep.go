@@ -1,0 +1,227 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	goruntime "runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/subagentd/subagentd/runtime/internal/tool"
+	"github.com/subagentd/subagentd/runtime/internal/tool/files/internal/search"
+	"github.com/subagentd/subagentd/runtime/internal/tool/files/internal/walk"
+)
+
+const (
+	grepDescription = "Search file contents line by line. Returns path:line:text in path order. Skips binary files and what .gitignore ignores."
+	grepSchema      = `{"type":"object","properties":{` +
+		`"pattern":{"type":"string","description":"RE2 regular expression"},` +
+		`"path":{"type":"string","description":"File or folder; default: the working folder"},` +
+		`"glob":{"type":"string","description":"Only files like *.{ts,tsx} or src/**; a leading ! excludes"},` +
+		`"literal":{"type":"boolean","description":"The pattern is plain text"},` +
+		`"ignoreCase":{"type":"boolean"},` +
+		`"context":{"type":"integer","description":"Lines around each match, up to 20"},` +
+		`"filesOnly":{"type":"boolean","description":"Return paths only"},` +
+		`"includeIgnored":{"type":"boolean"},` +
+		`"limit":{"type":"integer","description":"Default 100"},` +
+		`"offset":{"type":"integer","description":"Results to skip"}` +
+		`},"required":["pattern"],"additionalProperties":false}`
+
+	defaultMatches  = 100
+	maxContextLines = 20
+	filesPerBatch   = 32
+	maxSearchers    = 8
+)
+
+type grepInput struct {
+	Pattern        string `json:"pattern"`
+	Path           string `json:"path,omitempty"`
+	Glob           string `json:"glob,omitempty"`
+	Literal        flag   `json:"literal,omitempty"`
+	IgnoreCase     flag   `json:"ignoreCase,omitempty"`
+	Context        number `json:"context,omitempty"`
+	FilesOnly      flag   `json:"filesOnly,omitempty"`
+	IncludeIgnored flag   `json:"includeIgnored,omitempty"`
+	Limit          number `json:"limit,omitempty"`
+	Offset         number `json:"offset,omitempty"`
+}
+
+func (w Workspace) grep(in grepInput) (tool.Call, error) {
+	pattern, err := search.Compile(in.Pattern, bool(in.Literal), bool(in.IgnoreCase))
+	if err != nil {
+		return tool.Call{}, err
+	}
+	if strings.HasSuffix(in.Glob, "/") {
+		in.Glob += "**"
+	}
+	wanted, err := parseGlob(in.Glob)
+	if err != nil {
+		return tool.Call{}, err
+	}
+	if in.Context > maxContextLines {
+		return tool.Call{}, fmt.Errorf(`field "context" may be at most %d; use read to see more`, maxContextLines)
+	}
+	return w.call(in.Path, reading, func(ctx context.Context, path string) (tool.Result, error) {
+		results := newPage(in.Offset, in.Limit, defaultMatches)
+		// No page holds more results than this, whatever its limit.
+		needed := results.offset + min(results.limit, maxPageBytes/2) + 1
+		job := grepJob{w, in, pattern, needed}
+		if statFolder(path) != nil {
+			return job.oneFile(ctx, path, results)
+		}
+		tree := walk.Tree(ctx, path, walk.Options{Project: w.Root, IncludeIgnored: bool(in.IncludeIgnored)})
+		job.tree(ctx, batches(tree, wanted.below(w.display(path))), results)
+		if ctx.Err() != nil {
+			return tool.Result{}, ctx.Err()
+		}
+		return results.result(noMatches(in.IncludeIgnored))
+	})
+}
+
+// batch is a worker's share of files. Its finds are set before done is closed.
+type batch struct {
+	entries []walk.Entry
+	finds   []found
+	done    chan struct{}
+}
+
+// found is one result, or the reason why the file named by text was not searched.
+type found struct {
+	text string
+	err  error
+}
+
+func batches(tree iter.Seq[walk.Entry], wanted glob) iter.Seq[*batch] {
+	return func(yield func(*batch) bool) {
+		entries := make([]walk.Entry, 0, filesPerBatch)
+		flush := func() bool { return yield(&batch{entries: slices.Clone(entries), done: make(chan struct{})}) }
+		for entry := range tree {
+			if entry.Err != nil || entry.Type.IsRegular() && wanted.matches(entry) {
+				entries = append(entries, entry)
+			}
+			if len(entries) == filesPerBatch {
+				if !flush() {
+					return
+				}
+				entries = entries[:0]
+			}
+		}
+		flush()
+	}
+}
+
+type grepJob struct {
+	workspace Workspace
+	input     grepInput
+	pattern   *search.Pattern
+	needed    int
+}
+
+func (j grepJob) oneFile(ctx context.Context, path string, results *page) (tool.Result, error) {
+	if _, err := statFile(path); err != nil {
+		return tool.Result{}, err
+	}
+	err := j.file(ctx, search.NewScanner(j.pattern), path, results.add)
+	if errors.Is(err, search.ErrBinary) {
+		err = errBinary
+	}
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return results.result("[no matches]")
+}
+
+// tree searches batches in parallel, takes their finds in the walk's order,
+// and stops everything once the page is full.
+func (j grepJob) tree(ctx context.Context, all iter.Seq[*batch], results *page) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer cancel()
+
+	workers := min(goruntime.GOMAXPROCS(0), maxSearchers)
+	todo, inOrder := make(chan *batch, 4*workers), make(chan *batch, 4*workers)
+	running.Go(func() {
+		defer close(todo)
+		defer close(inOrder)
+		for next := range all {
+			select {
+			case inOrder <- next:
+				todo <- next
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+	for range workers {
+		running.Go(func() {
+			scanner := search.NewScanner(j.pattern)
+			for next := range todo {
+				j.batch(ctx, scanner, next)
+			}
+		})
+	}
+	for next := range inOrder {
+		<-next.done
+		for _, find := range next.finds {
+			if find.err != nil {
+				results.skip(find.text, find.err)
+			} else if !results.add(find.text) {
+				return
+			}
+		}
+	}
+}
+
+func (j grepJob) batch(ctx context.Context, scanner *search.Scanner, b *batch) {
+	defer close(b.done)
+	missing := j.needed
+	for _, entry := range b.entries {
+		if missing == 0 || ctx.Err() != nil {
+			return
+		}
+		err := entry.Err
+		if err == nil {
+			err = j.file(ctx, scanner, entry.Path, func(result string) bool {
+				b.finds = append(b.finds, found{text: result})
+				missing--
+				return missing > 0
+			})
+		}
+		if err != nil && !errors.Is(err, search.ErrBinary) {
+			b.finds = append(b.finds, found{j.workspace.display(entry.Path), err})
+		}
+	}
+}
+
+func (j grepJob) file(ctx context.Context, scanner *search.Scanner, path string, emit func(string) bool) error {
+	name, last := "", 0
+	return withFile(ctx, path, func(file *os.File) error {
+		return scanner.Scan(file, int(j.input.Context), func(lines []search.Line) bool {
+			if name == "" {
+				name = j.workspace.display(path)
+			}
+			if j.input.FilesOnly {
+				emit(name)
+				return false
+			}
+			rows := make([]string, 0, len(lines)+1)
+			if j.input.Context > 0 && last > 0 && lines[0].Number > last+1 {
+				rows = append(rows, "--")
+			}
+			for _, line := range lines {
+				mark := '-'
+				if line.Matched {
+					mark = ':'
+				}
+				rows = append(rows, fmt.Sprintf("%s%c%d%[2]c%[4]s", name, mark, line.Number, line.Text))
+				last = line.Number
+			}
+			return emit(strings.Join(rows, "\n"))
+		})
+	})
+}

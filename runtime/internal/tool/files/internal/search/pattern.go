@@ -1,0 +1,114 @@
+// Package search finds the lines of a stream that match a pattern.
+package search
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	maxPatternBytes = 4096
+	maxNeedles      = 16
+)
+
+// Pattern is a regular expression, with what lets a scan skip most lines without running it.
+type Pattern struct {
+	expression *regexp.Regexp
+	// Every match holds one of the needles, if there are any.
+	needles [][]byte
+	// folded means that the needles are to be sought in text whose ASCII letters are lower case.
+	folded bool
+}
+
+// Compile checks a pattern. Its errors tell a model how to retry.
+func Compile(source string, literal, ignoreCase bool) (*Pattern, error) {
+	if source == "" || len(source) > maxPatternBytes {
+		return nil, fmt.Errorf(`field "pattern" must have 1 to %d bytes`, maxPatternBytes)
+	}
+	if literal {
+		source = regexp.QuoteMeta(source)
+	}
+	tree, err := syntax.Parse(source, syntax.Perl)
+	if err == nil && ignoreCase {
+		source = "(?i)" + source
+		tree, err = syntax.Parse(source, syntax.Perl)
+	}
+	p := &Pattern{}
+	if err == nil {
+		p.expression, err = regexp.Compile(source)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w; use RE2 syntax (no lookaround or backreferences), or set literal for plain text", err)
+	}
+	needles := p.required(tree)
+	if len(needles) > 0 && !slices.ContainsFunc(needles, func(needle string) bool { return !strings.Contains(needle, "\n") }) {
+		return nil, errors.New("a pattern can't span lines; search for one line, and set context to see its neighbours")
+	}
+	for _, needle := range needles {
+		bytes := []byte(needle)
+		if p.folded {
+			bytes = lowerASCII(nil, bytes)
+		}
+		p.needles = append(p.needles, bytes)
+	}
+	return p, nil
+}
+
+// required returns texts of which every match holds at least one, or nil if it knows none.
+func (p *Pattern) required(node *syntax.Regexp) []string {
+	switch node.Op {
+	case syntax.OpLiteral:
+		fold := node.Flags&syntax.FoldCase != 0
+		p.folded = p.folded || fold
+		parts := strings.FieldsFunc(string(node.Rune), func(r rune) bool {
+			return r == utf8.RuneError || fold && r >= utf8.RuneSelf && unicode.SimpleFold(r) != r
+		})
+		if len(parts) == 0 {
+			return nil
+		}
+		return []string{slices.MaxFunc(parts, byLength)}
+	case syntax.OpCapture, syntax.OpPlus:
+		return p.required(node.Sub[0])
+	case syntax.OpConcat:
+		var best []string
+		for _, sub := range node.Sub {
+			if next := p.required(sub); next != nil && (best == nil || shortest(next) > shortest(best)) {
+				best = next
+			}
+		}
+		return best
+	case syntax.OpAlternate:
+		var all []string
+		for _, sub := range node.Sub {
+			next := p.required(sub)
+			if all = append(all, next...); next == nil || len(all) > maxNeedles {
+				return nil
+			}
+		}
+		return all
+	default:
+		return nil
+	}
+}
+
+func byLength(a, b string) int { return len(a) - len(b) }
+
+func shortest(texts []string) int { return len(slices.MinFunc(texts, byLength)) }
+
+// lowerASCII copies text into buffer. Unlike bytes.ToLower, it keeps every offset.
+func lowerASCII(buffer, text []byte) []byte {
+	buffer = append(buffer[:0], text...)
+	for i, b := range buffer {
+		if b-'A' < 26 {
+			b += 'a' - 'A'
+		}
+		buffer[i] = b
+	}
+	return buffer
+}

@@ -1,0 +1,206 @@
+package search
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/subagentd/subagentd/runtime/internal/tool/files/internal/text"
+)
+
+const (
+	chunkBytes   = 128 << 10
+	maxLineBytes = 32 << 20
+	shownBytes   = 500
+	// leadBytes of a long line are shown before its match.
+	leadBytes = 100
+)
+
+// ErrBinary means that a stream was not searched, since it isn't text.
+var ErrBinary = errors.New("binary file")
+
+// Line is a matching line, or one near it.
+type Line struct {
+	Number  int
+	Text    string
+	Matched bool
+}
+
+// Scanner searches one stream after another with the same buffers. One goroutine uses it.
+type Scanner struct {
+	pattern         *Pattern
+	buffer, lowered []byte
+	// upcoming is where each needle next occurs in the chunk.
+	upcoming []int
+
+	around int
+	emit   func([]Line) bool
+	// number belongs to the next line to be looked at, and shown to the last one put in a group.
+	number, shown int
+	// group is a match that still lacks this many of the lines after it.
+	group   []Line
+	lacking int
+}
+
+// NewScanner makes a Scanner.
+func NewScanner(pattern *Pattern) *Scanner {
+	return &Scanner{pattern: pattern, buffer: make([]byte, chunkBytes), upcoming: make([]int, len(pattern.needles))}
+}
+
+// Scan calls emit for each matching line until it returns false. The line comes
+// with up to around lines on either side; no line is given twice.
+func (s *Scanner) Scan(source io.Reader, around int, emit func([]Line) bool) error {
+	s.around, s.emit, s.number, s.shown, s.group, s.lacking = around, emit, 1, 0, nil, 0
+	filled, last, err := s.fill(source, 0)
+	if err != nil {
+		return err
+	}
+	if head := s.buffer[:filled]; text.IsBinary(head) {
+		return ErrBinary
+	} else if text.HasBOM(head) {
+		whole := bufio.NewReader(io.MultiReader(bytes.NewReader(slices.Clone(head)), source))
+		source = text.NewReader(head, whole)
+		filled, last, err = s.fill(source, 0)
+	}
+	// The buffer holds lines kept as context, then from start those not yet searched.
+	for start := 0; err == nil; filled, last, err = s.fill(source, filled) {
+		end := filled
+		if !last {
+			end = bytes.LastIndexByte(s.buffer[:filled], '\n') + 1
+		}
+		if !s.chunk(s.buffer[:end], start, last) {
+			return nil
+		}
+		if last {
+			s.flush()
+			return nil
+		}
+		keep, _ := linesBack(s.buffer, end, around)
+		filled, start = copy(s.buffer, s.buffer[keep:filled]), end-keep
+	}
+	return err
+}
+
+func (s *Scanner) fill(source io.Reader, filled int) (_ int, last bool, _ error) {
+	if filled > len(s.buffer)/2 && len(s.buffer) < maxLineBytes {
+		s.buffer = append(s.buffer, make([]byte, len(s.buffer))...)
+	}
+	if filled == len(s.buffer) {
+		return 0, false, errors.New("a line is longer than 32 MiB")
+	}
+	n, err := io.ReadFull(source, s.buffer[filled:])
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return filled + n, true, nil
+	}
+	return filled + n, false, err
+}
+
+// chunk searches the whole lines of data from at on, and says whether to go on.
+func (s *Scanner) chunk(data []byte, at int, last bool) bool {
+	haystack := data
+	if s.pattern.folded && len(s.upcoming) > 0 {
+		s.lowered = lowerASCII(s.lowered, data)
+		haystack = s.lowered
+	}
+	for i := range s.upcoming {
+		s.upcoming[i] = -1
+	}
+	for at < len(data) {
+		if s.lacking == 0 && len(s.upcoming) > 0 {
+			next := s.candidate(haystack, at)
+			if next == len(data) && last {
+				break
+			}
+			s.number += bytes.Count(data[at:next], []byte("\n"))
+			if at = next; at == len(data) {
+				break
+			}
+		}
+		line, next := lineAt(data, at)
+		if s.pattern.expression.Match(line) {
+			if !s.flush() {
+				return false
+			}
+			s.begin(data, at, line)
+		} else if s.lacking > 0 {
+			s.add(s.number, line, false)
+			s.lacking--
+		}
+		if s.lacking == 0 && !s.flush() {
+			return false
+		}
+		at = next
+		s.number++
+	}
+	return true
+}
+
+// candidate returns the start of the next line that holds a needle, or the end.
+func (s *Scanner) candidate(haystack []byte, at int) int {
+	for i, needle := range s.pattern.needles {
+		if s.upcoming[i] < at {
+			s.upcoming[i] = len(haystack)
+			if found := bytes.Index(haystack[at:], needle); found >= 0 {
+				s.upcoming[i] = at + found
+			}
+		}
+	}
+	first := slices.Min(s.upcoming)
+	if first == len(haystack) {
+		return first
+	}
+	return at + bytes.LastIndexByte(haystack[at:first], '\n') + 1
+}
+
+func (s *Scanner) begin(data []byte, at int, match []byte) {
+	from, before := linesBack(data, at, min(s.around, s.number-s.shown-1))
+	for ; before > 0; before-- {
+		var line []byte
+		line, from = lineAt(data, from)
+		s.add(s.number-before, line, false)
+	}
+	s.add(s.number, match, true)
+	s.lacking = s.around
+}
+
+func (s *Scanner) add(number int, line []byte, matched bool) {
+	lead := ""
+	if matched && len(line) > shownBytes {
+		if from := s.pattern.expression.FindIndex(line)[0] - leadBytes; from > 0 {
+			for range utf8.UTFMax - 1 {
+				if !utf8.RuneStart(line[from]) {
+					from++
+				}
+			}
+			lead, line = "…", line[from:]
+		}
+	}
+	shown, used := text.Line(line[:min(len(line), 2*shownBytes)], shownBytes)
+	if used < len(line) {
+		shown += "…"
+	}
+	s.group, s.shown = append(s.group, Line{number, lead + shown, matched}), number
+}
+
+func (s *Scanner) flush() bool {
+	group := s.group
+	s.group = nil
+	return group == nil || s.emit(group)
+}
+
+// lineAt returns the line that starts at an offset, without its ending, and the next one's offset.
+func lineAt(data []byte, at int) (line []byte, next int) {
+	line, rest, _ := bytes.Cut(data[at:], []byte("\n"))
+	return bytes.TrimSuffix(line, []byte("\r")), len(data) - len(rest)
+}
+
+// linesBack goes up to n lines back from the start of one, and says how far it got.
+func linesBack(data []byte, at, n int) (start, lines int) {
+	for ; lines < n && at > 0; lines++ {
+		at = bytes.LastIndexByte(data[:at-1], '\n') + 1
+	}
+	return at, lines
+}

@@ -1,0 +1,43 @@
+package text
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Line gives as much of line as fits in limit bytes of valid UTF-8, and how many of its bytes that took.
+func Line(line []byte, limit int) (shown string, used int) {
+	if len(line) <= limit && utf8.Valid(line) {
+		return string(line), len(line)
+	}
+	legacy := isLegacy(line)
+	var out []byte
+	for used < len(line) {
+		r, size := utf8.DecodeRune(line[used:])
+		if legacy {
+			r, size = legacyRune(line[used]), 1
+		}
+		if len(out)+utf8.RuneLen(r) > limit {
+			break
+		}
+		out, used = utf8.AppendRune(out, r), used+size
+	}
+	return string(out), used
+}
+
+// Head cuts text to limit bytes, between characters, and marks the cut.
+func Head(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+// LF ends every line in LF.
+func LF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
+
+// CRLF ends every line in CRLF.
+func CRLF(text string) string { return strings.ReplaceAll(LF(text), "\n", "\r\n") }
+
+// MostlyCRLF says whether more lines end in CRLF than in LF alone.
+func MostlyCRLF(text string) bool { return 2*strings.Count(text, "\r\n") > strings.Count(text, "\n") }

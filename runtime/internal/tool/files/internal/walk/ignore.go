@@ -1,0 +1,96 @@
+package walk
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/subagentd/subagentd/runtime/internal/tool/files/internal/text"
+)
+
+const maxIgnoreBytes = 8 << 20
+
+// ignoreFile is the rules of one folder, over those of its parents. Nil has no rules.
+type ignoreFile struct {
+	parent *ignoreFile
+	// prefix is the length of the folder's path, with its last slash.
+	prefix int
+	rules  []rule
+}
+
+// rulesAbove gathers the rules that reach start from the folders above it: up
+// to the repository's top, or without one, the project's.
+func rulesAbove(start, project string) *ignoreFile {
+	var rules *ignoreFile
+	var parents []string
+	for folder := start; ; {
+		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
+			rules = repositoryRules(folder)
+			break
+		}
+		if folder == filepath.Dir(folder) {
+			parents = parents[:slices.Index(parents, project)+1]
+			break
+		}
+		folder = filepath.Dir(folder)
+		parents = append(parents, folder)
+	}
+	for _, folder := range slices.Backward(parents) {
+		rules = rules.with(folder, filepath.Join(folder, ".gitignore"))
+	}
+	return rules
+}
+
+// repositoryRules starts afresh, since an outer repository's rules stop at an inner one.
+func repositoryRules(top string) *ignoreFile {
+	follow := func(from, to string) string {
+		if to = strings.TrimSpace(to); filepath.IsAbs(to) {
+			return to
+		}
+		return filepath.Join(from, to)
+	}
+	gitDir := filepath.Join(top, ".git")
+	// In a worktree or a submodule, .git is a file that names the real folder.
+	if elsewhere, ok := strings.CutPrefix(readSmall(gitDir), "gitdir:"); ok {
+		gitDir = follow(top, elsewhere)
+		gitDir = follow(gitDir, readSmall(filepath.Join(gitDir, "commondir")))
+	}
+	return (*ignoreFile)(nil).with(top, filepath.Join(gitDir, "info", "exclude"))
+}
+
+// readSmall takes a link, a pipe or an unreadable file for empty, which hides nothing from a search.
+func readSmall(path string) string {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxIgnoreBytes {
+		return ""
+	}
+	data, _ := os.ReadFile(path)
+	content, _ := text.Decode(data)
+	return content
+}
+
+func (f *ignoreFile) with(folder, path string) *ignoreFile {
+	var rules []rule
+	for line := range strings.SplitSeq(text.LF(readSmall(path)), "\n") {
+		if parsed, ok := parseRule(line); ok {
+			rules = append(rules, parsed)
+		}
+	}
+	if rules == nil {
+		return f
+	}
+	return &ignoreFile{f, len(withSeparator(folder)), rules}
+}
+
+// ignores lets the last matching rule of the nearest file decide. path has forward slashes.
+func (f *ignoreFile) ignores(path string, isFolder bool) bool {
+	name := path[strings.LastIndexByte(path, '/')+1:]
+	for ; f != nil; f = f.parent {
+		for i := len(f.rules) - 1; i >= 0; i-- {
+			if r := &f.rules[i]; r.matches(path[f.prefix:], name, isFolder) {
+				return !r.negated
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,137 @@
+package walk
+
+import (
+	"regexp"
+	"strings"
+)
+
+// rule is one line of an ignore file.
+type rule struct {
+	negated, foldersOnly bool
+	// anchored rules match the path from their file's folder; others match a name.
+	anchored bool
+	// A match starts and ends with these. For most rules that settles it, and expression is nil.
+	prefix, suffix string
+	exact          bool
+	expression     *regexp.Regexp
+}
+
+const wildcards = `*?[]\`
+
+func parseRule(line string) (r rule, ok bool) {
+	trimmed := strings.TrimRight(line, " ")
+	if backslashes := len(trimmed) - len(strings.TrimRight(trimmed, `\`)); backslashes%2 == 1 && trimmed != line {
+		trimmed += " "
+	}
+	if strings.HasPrefix(trimmed, "#") {
+		return r, false
+	}
+	glob, negated := strings.CutPrefix(trimmed, "!")
+	glob, r.foldersOnly = strings.CutSuffix(glob, "/")
+	r.negated, r.anchored = negated, strings.Contains(glob, "/")
+	glob = strings.TrimPrefix(glob, "/")
+
+	first, last := strings.IndexAny(glob, wildcards), strings.LastIndexAny(glob, wildcards)
+	if first < 0 {
+		r.prefix, r.exact = glob, true
+		return r, glob != ""
+	}
+	r.prefix, r.suffix = glob[:first], strings.TrimPrefix(glob[last+1:], "/")
+	if first == last && glob[first] == '*' && !r.anchored {
+		return r, true
+	}
+	source, ok := translate(glob)
+	if !ok {
+		return r, false
+	}
+	var err error
+	r.expression, err = regexp.Compile(source)
+	return r, err == nil
+}
+
+func (r *rule) matches(path, name string, isFolder bool) bool {
+	if r.anchored {
+		name = path
+	}
+	switch {
+	case r.foldersOnly && !isFolder:
+		return false
+	case r.exact:
+		return name == r.prefix
+	case !strings.HasPrefix(name, r.prefix) || !strings.HasSuffix(name[len(r.prefix):], r.suffix):
+		return false
+	default:
+		return r.expression == nil || r.expression.MatchString(name)
+	}
+}
+
+// translate turns git's dialect of glob into a regular expression. Glob libraries
+// differ from git on braces, on named classes and on a trailing "/**".
+func translate(glob string) (string, bool) {
+	var out strings.Builder
+	for at := 0; at < len(glob); at++ {
+		switch glob[at] {
+		case '*':
+			rest := strings.TrimLeft(glob[at:], "*")
+			deep := len(glob)-len(rest)-at > 1 && (at == 0 || glob[at-1] == '/')
+			at = len(glob) - len(rest) - 1
+			switch {
+			case deep && rest == "":
+				out.WriteString(".*")
+			case deep && rest[0] == '/':
+				out.WriteString("(?:.*/)?")
+				at++
+			default:
+				out.WriteString("[^/]*")
+			}
+		case '?':
+			out.WriteString("[^/]")
+		case '[':
+			class, length := translateClass(glob[at:])
+			if length == 0 {
+				return "", false
+			}
+			out.WriteString(class)
+			at += length - 1
+		case '\\':
+			if at++; at == len(glob) {
+				return "", false
+			}
+			fallthrough
+		default:
+			out.WriteString(regexp.QuoteMeta(glob[at : at+1]))
+		}
+	}
+	return "(?s)^" + out.String() + "$", true
+}
+
+// translateClass reads a leading [...], and gives its length: 0 if it is never closed.
+func translateClass(glob string) (class string, length int) {
+	class, at := "[", 1
+	negated := strings.HasPrefix(glob, "[!") || strings.HasPrefix(glob, "[^")
+	if negated {
+		class, at = "[^", 2
+	}
+	for first := at; at < len(glob); at++ {
+		switch c := glob[at]; {
+		case c == ']' && at > first && negated:
+			return class + "/]", at + 1
+		case c == ']' && at > first:
+			return class + "]", at + 1
+		case strings.HasPrefix(glob[at:], "[:") && strings.Contains(glob[at+2:], ":]"):
+			end := at + 2 + strings.Index(glob[at+2:], ":]") + 2
+			class, at = class+glob[at:end], end-1
+		case c == '-' && at > first && !strings.HasPrefix(glob[at+1:], "]"):
+			class += "-"
+		default:
+			if c == '\\' && at+1 < len(glob) {
+				at++
+			}
+			if glob[at] == '-' {
+				class += `\`
+			}
+			class += regexp.QuoteMeta(glob[at : at+1])
+		}
+	}
+	return "", 0
+}

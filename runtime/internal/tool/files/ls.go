@@ -1,0 +1,68 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/subagentd/subagentd/runtime/internal/tool"
+)
+
+const (
+	lsDescription = "List one folder, with hidden and ignored entries. Folders end in /."
+	lsSchema      = `{"type":"object","properties":{` +
+		`"path":{"type":"string","description":"Default: the working folder"},` +
+		`"limit":{"type":"integer","description":"Default 500"},` +
+		`"offset":{"type":"integer","description":"Entries to skip"}` +
+		`},"additionalProperties":false}`
+
+	defaultListed = 500
+)
+
+type lsInput struct {
+	Path   string `json:"path,omitempty"`
+	Limit  number `json:"limit,omitempty"`
+	Offset number `json:"offset,omitempty"`
+}
+
+func (w Workspace) ls(in lsInput) (tool.Call, error) {
+	return w.call(in.Path, reading, func(_ context.Context, folder string) (tool.Result, error) {
+		if err := statFolder(folder); err != nil {
+			return tool.Result{}, err
+		}
+		entries, err := os.ReadDir(folder)
+		if err != nil {
+			return tool.Result{}, err
+		}
+		results := newPage(in.Offset, in.Limit, defaultListed)
+		for _, entry := range entries {
+			if !results.add(printable(entry.Name()) + marker(filepath.Join(folder, entry.Name()), entry.Type())) {
+				break
+			}
+		}
+		return results.result("[the folder is empty]")
+	})
+}
+
+func statFolder(path string) error {
+	info, err := os.Lstat(path)
+	if err == nil && !info.IsDir() {
+		return errors.New("is not a folder; use read for a file")
+	}
+	return err
+}
+
+// marker is what follows a name in a listing.
+func marker(path string, kind fs.FileMode) string {
+	if kind.IsDir() {
+		return "/"
+	}
+	if !kind.IsRegular() {
+		if linked, isLink := readLink(path); isLink {
+			return " -> " + printable(filepath.ToSlash(linked))
+		}
+	}
+	return ""
+}

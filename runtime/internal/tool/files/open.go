@@ -1,0 +1,40 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"syscall"
+)
+
+var errBinary = errors.New("is a binary file, not text")
+
+// withFile opens path for use. Neither the opening nor a read outlasts ctx,
+// even if a pipe has just taken the file's place.
+func withFile(ctx context.Context, path string, use func(*os.File) error) error {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return err
+	}
+	closeFile := func() { _ = file.Close() }
+	defer closeFile()
+	defer context.AfterFunc(ctx, closeFile)()
+	return use(file)
+}
+
+// statFile refuses all but ordinary files. It comes before opening, since to
+// open a pipe or a device already has effects.
+func statFile(path string) (fs.FileInfo, error) {
+	info, err := os.Lstat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, errors.New("is a folder; use ls to see its files")
+	case info.Mode().Type()&^fs.ModeIrregular != 0: // Windows calls a cloud file irregular
+		return nil, errors.New("is a pipe, socket or device, not an ordinary file")
+	default:
+		return info, nil
+	}
+}

@@ -1,0 +1,66 @@
+package files
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/subagentd/subagentd/runtime/internal/tool"
+	"github.com/subagentd/subagentd/runtime/internal/tool/files/internal/text"
+)
+
+// maxPageBytes leaves room for closing notes within 48 KiB.
+const maxPageBytes = 40 << 10
+
+// page is one bounded stretch of a list of results.
+type page struct {
+	offset, limit int
+	seen, shown   int
+	more          bool
+	body          strings.Builder
+
+	unread      int
+	firstUnread string
+}
+
+func newPage(offset, limit, defaultLimit number) *page {
+	return &page{offset: int(offset), limit: int(cmp.Or(limit, defaultLimit))}
+}
+
+// add takes the next result, and says whether the page wants another.
+func (p *page) add(item string) bool {
+	if p.seen++; p.seen <= p.offset {
+		return true
+	}
+	if p.shown == p.limit || p.shown > 0 && p.body.Len()+len(item) > maxPageBytes {
+		p.more = true
+		return false
+	}
+	p.shown++
+	p.body.WriteString(text.Head(item, maxPageBytes))
+	p.body.WriteByte('\n')
+	return true
+}
+
+// skip records a path that the results should have covered and don't.
+func (p *page) skip(path string, err error) {
+	if p.unread++; p.unread == 1 {
+		p.firstUnread = text.Head(path, maxPathBytes) + ": " + explain(err)
+	}
+}
+
+// result closes the page. It says ifEmpty when the whole list is empty.
+func (p *page) result(ifEmpty string) (tool.Result, error) {
+	switch {
+	case p.seen == 0:
+		p.body.WriteString(ifEmpty + "\n")
+	case p.shown == 0:
+		fmt.Fprintf(&p.body, "[offset=%d is past the end: %s in all]\n", p.offset, count(p.seen, "result"))
+	case p.more:
+		fmt.Fprintf(&p.body, "[results %d-%d; for more, call again with offset=%[2]d]\n", p.offset+1, p.offset+p.shown)
+	}
+	if p.unread > 0 {
+		fmt.Fprintf(&p.body, "[could not read %s, such as %s]\n", count(p.unread, "path"), p.firstUnread)
+	}
+	return tool.Result{Text: strings.TrimSuffix(p.body.String(), "\n")}, nil
+}

@@ -1,0 +1,128 @@
+package files
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+	"github.com/subagentd/subagentd/runtime/internal/tool"
+	"github.com/subagentd/subagentd/runtime/internal/tool/files/internal/text"
+)
+
+const (
+	readDescription = "Read a text file, or view an image. Each line comes as its number, a tab, then the text. A long file ends with a note on how to get the rest."
+	readSchema      = `{"type":"object","properties":{` +
+		`"path":{"type":"string"},` +
+		`"offset":{"type":"integer","description":"First line, from 1"},` +
+		`"limit":{"type":"integer","description":"Most lines; default 2000"},` +
+		`"column":{"type":"integer","description":"Where to resume a line that was cut"}` +
+		`},"required":["path"],"additionalProperties":false}`
+
+	defaultReadLines = 2000
+)
+
+type readInput struct {
+	Path   string `json:"path"`
+	Offset number `json:"offset,omitempty"`
+	Limit  number `json:"limit,omitempty"`
+	Column number `json:"column,omitempty"`
+}
+
+func (w Workspace) read(in readInput) (tool.Call, error) {
+	return w.call(in.Path, reading, func(ctx context.Context, path string) (result tool.Result, err error) {
+		if _, err := statFile(path); err != nil {
+			return result, err
+		}
+		err = withFile(ctx, path, func(file *os.File) error {
+			source := bufio.NewReaderSize(file, 64<<10)
+			head, err := source.Peek(text.SniffBytes)
+			switch {
+			case err != nil && !errors.Is(err, io.EOF):
+			case imageType(head) != "":
+				result, err = w.readImage(path, source)
+			case text.IsBinary(head):
+				err = errBinary
+			default:
+				result, err = readLines(bufio.NewReader(text.NewReader(head, source)), in)
+			}
+			return err
+		})
+		return result, err
+	})
+}
+
+func (w Workspace) readImage(path string, source io.Reader) (tool.Result, error) {
+	if !w.Vision {
+		return tool.Result{}, errors.New("is an image, and this model does not take images")
+	}
+	data, err := io.ReadAll(io.LimitReader(source, maxImageBytes+1))
+	if err != nil {
+		return tool.Result{}, err
+	}
+	block, err := Image(data)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return tool.Result{Text: fmt.Sprintf("%s (%s, %d bytes)", w.display(path), block.MIMEType, len(data)), Images: []llm.Block{block}}, nil
+}
+
+func readLines(source *bufio.Reader, in readInput) (tool.Result, error) {
+	first, limit := max(int(in.Offset), 1), int(cmp.Or(in.Limit, defaultReadLines))
+	var body strings.Builder
+	var line []byte
+	for n := 1; ; n++ {
+		skip, keep := 0, maxPageBytes+2*utf8.UTFMax
+		if n < first {
+			keep = 0
+		} else if n == first {
+			skip = max(int(in.Column)-1, 0)
+		}
+		var err error
+		line, err = nextLine(source, line[:0], skip, keep)
+		switch {
+		case errors.Is(err, io.EOF) && n == 1:
+			return say("[the file is empty]")
+		case errors.Is(err, io.EOF) && n <= first:
+			return tool.Result{}, fmt.Errorf("offset=%d is past the end: the file has %s", first, count(n-1, "line"))
+		case errors.Is(err, io.EOF):
+			return say("%s", strings.TrimSuffix(body.String(), "\n"))
+		case err != nil:
+			return tool.Result{}, err
+		case n < first:
+			continue
+		}
+		shown, used := text.Line(line, maxPageBytes)
+		if n > first && (n-first == limit || used < len(line) || body.Len()+len(shown) > maxPageBytes) {
+			return say("%s[lines %d-%d; for more, call again with offset=%d]", body.String(), first, n-1, n)
+		}
+		fmt.Fprintf(&body, "%d\t%s\n", n, shown)
+		if used < len(line) {
+			return say("%s[line %d is cut; for more, call again with offset=%[2]d and column=%d]", body.String(), n, skip+used+1)
+		}
+	}
+}
+
+// nextLine consumes a line of any length, and appends at most keep of its
+// bytes after the first skip, without its ending.
+func nextLine(source *bufio.Reader, line []byte, skip, keep int) ([]byte, error) {
+	for started := false; ; started = true {
+		part, err := source.ReadSlice('\n')
+		if errors.Is(err, io.EOF) && (started || len(part) > 0) {
+			err = nil
+		}
+		skipped := min(skip, len(part))
+		part, skip = part[skipped:], skip-skipped
+		line = append(line, part[:min(len(part), keep-len(line))]...)
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r")), err
+		}
+	}
+}

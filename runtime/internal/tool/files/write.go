@@ -1,0 +1,83 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/subagentd/subagentd/runtime/internal/tool"
+	"github.com/subagentd/subagentd/runtime/internal/tool/files/internal/text"
+)
+
+const (
+	writeDescription = "Create a file, with any missing folders, or replace all of it. To change part of a file, use edit."
+	writeSchema      = `{"type":"object","properties":{` +
+		`"path":{"type":"string"},` +
+		`"content":{"type":"string"}` +
+		`},"required":["path","content"],"additionalProperties":false}`
+
+	maxEditBytes = 32 << 20
+)
+
+type writeInput struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+}
+
+func (w Workspace) write(in writeInput) (tool.Call, error) {
+	return w.call(in.Path, writing, func(ctx context.Context, path string) (tool.Result, error) {
+		old, info, err := load(ctx, path)
+		if errors.Is(err, fs.ErrNotExist) {
+			if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+				return tool.Result{}, err
+			}
+			if err := save(path, []byte(in.Content), nil); err != nil {
+				return tool.Result{}, err
+			}
+			return say("created %s (%s)", w.display(path), count(len(in.Content), "byte"))
+		}
+		if err != nil {
+			return tool.Result{}, err
+		}
+		data, note := inStyleOf(old, in.Content)
+		if err := save(path, data, info); err != nil {
+			return tool.Result{}, err
+		}
+		return say("replaced %s (%s)%s", w.display(path), count(len(data), "byte"), note)
+	})
+}
+
+// inStyleOf gives content the encoding and line endings of the file that it replaces.
+func inStyleOf(old []byte, content string) (data []byte, note string) {
+	if text.IsBinary(old) {
+		return []byte(content), ""
+	}
+	oldText, encoding := text.Decode(old)
+	if text.MostlyCRLF(oldText) {
+		content = text.CRLF(content)
+	}
+	data, err := encoding.Encode(content)
+	if err != nil {
+		return []byte(content), "; it is now UTF-8, since " + err.Error()
+	}
+	return data, ""
+}
+
+// load reads a file that is about to be replaced, up to one byte past maxEditBytes.
+func load(ctx context.Context, path string) (data []byte, info fs.FileInfo, err error) {
+	if info, err = statFile(path); err != nil {
+		return nil, nil, err
+	}
+	// A rename would replace it regardless.
+	if info.Mode().Perm()&0o222 == 0 {
+		return nil, nil, errors.New("is marked read-only")
+	}
+	err = withFile(ctx, path, func(file *os.File) error {
+		data, err = io.ReadAll(io.LimitReader(file, maxEditBytes+1))
+		return err
+	})
+	return data, info, err
+}
