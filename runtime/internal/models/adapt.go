@@ -1,0 +1,102 @@
+package models
+
+import (
+	"slices"
+
+	"github.com/subagentd/subagentd/catalog/profile"
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+	"github.com/subagentd/subagentd/runtime/internal/models/wire"
+)
+
+// form is the shape in which one model is asked. No list of models stays true
+// for long, so the server's objections shape it.
+type form struct {
+	wire.Quirks
+	thinking protocol.Thinking
+	noImages bool
+}
+
+type formKey struct {
+	api            protocol.API
+	baseURL, model string
+	thinking       protocol.Thinking
+}
+
+func (c *Caller) recall(key formKey) form {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if known, ok := c.learned[key]; ok {
+		return known
+	}
+	return form{thinking: key.thinking}
+}
+
+func (c *Caller) remember(key formKey, worked form) {
+	worked.noImages = false // The objection may have been to one image.
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.learned == nil {
+		c.learned = map[formKey]form{}
+	}
+	c.learned[key] = worked
+}
+
+func (f *form) apply(model profile.Model, request llm.Request) llm.Request {
+	request.Thinking = f.thinking
+	request.Messages = repair(request.Messages, model, !f.noImages && (model.Vision == nil || *model.Vision))
+	return request
+}
+
+// adapt changes what the server objected to and says how, or returns "".
+// No change is ever undone, which bounds the attempts.
+func (f *form) adapt(fault *wire.Fault, model profile.Model, request llm.Request) string {
+	api := model.Endpoint.API
+	set := func(quirk *bool, words ...string) bool {
+		if *quirk || !wire.Mentions(fault.Complaint, words...) {
+			return false
+		}
+		*quirk = true
+		return true
+	}
+	unsupported := wire.Mentions(fault.Complaint, "support", "unrecognized", "unknown", "invalid value", "invalid think",
+		"invalid reasoning", "not permitted", "not allowed", "one of", "input should be", "expected tags")
+	switch {
+	case fault.WrongPath && !f.OtherPath && hasOtherPath(model.Endpoint):
+		f.OtherPath = true
+		return "trying the other reading of baseUrl, with or without /v1"
+	case unsupported && model.Vision == nil && slices.ContainsFunc(request.Messages, hasImage) && set(&f.noImages, "image", "vision", "multimodal"):
+		return "trying without images; set the model's vision to false to skip this step"
+	case fault.Retry:
+		return ""
+	case api == protocol.APIOpenAICompletions && set(&f.NoStreamOptions, "stream_options"):
+		return "trying without stream_options"
+	case api == protocol.APIOpenAICompletions && unsupported && model.MaxOutputTokens > 0 && set(&f.OtherTokenLimitField, "max_completion_tokens"):
+		return "trying the other field for the output limit"
+	case set(&f.NoCacheHints, "prompt_cache_key", "cache_control"):
+		return "trying without prompt caching"
+	case api == protocol.APIOpenAIResponses && f.thinking != "" && set(&f.NoReasoningSummary, "reasoning.summary", "reasoning summaries"):
+		return "trying without reasoning summaries"
+	case api == protocol.APIOpenAIResponses && unsupported && set(&f.NoEncryptedReasoning, "encrypted"):
+		return "trying without encrypted reasoning"
+	case !unsupported || f.thinking == "":
+		return ""
+	case api == protocol.APIAnthropicMessages && f.thinking != protocol.ThinkingOff && set(&f.OtherThinkingForm, "adaptive"):
+		return "trying the other form of thinking"
+	case wire.Mentions(fault.Complaint, "effort", "think", "reasoning"):
+		f.thinking = commonerLevel(f.thinking)
+		if f.thinking == "" {
+			return "trying with the model's default thinking; list the model's thinkingLevels to skip this step"
+		}
+		return "trying with thinking " + string(f.thinking) + "; list the model's thinkingLevels to skip this step"
+	}
+	return ""
+}
+
+func hasOtherPath(endpoint profile.Endpoint) bool {
+	usual, fault := wire.Address(endpoint, false)
+	other, _ := wire.Address(endpoint, true)
+	return fault == nil && usual.Path != other.Path
+}
+
+func hasImage(message llm.Message) bool { return slices.ContainsFunc(message.Content, wire.IsImage) }

@@ -1,0 +1,165 @@
+// Package completions speaks OpenAI's Chat Completions API, and the variants of
+// it that compatible servers speak.
+package completions
+
+import (
+	"slices"
+	"strings"
+
+	json "github.com/goccy/go-json"
+	openai "github.com/sashabaranov/go-openai"
+
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+	"github.com/subagentd/subagentd/runtime/internal/models/wire"
+)
+
+// request stands in for the library's, whose messages can carry neither
+// OpenRouter's reasoning nor Gemini's signatures, and drop an empty content.
+type request struct {
+	Model               string                `json:"model"`
+	Messages            []message             `json:"messages"`
+	Tools               []tool                `json:"tools,omitempty"`
+	ToolChoice          string                `json:"tool_choice,omitempty"`
+	Stream              bool                  `json:"stream"`
+	StreamOptions       *openai.StreamOptions `json:"stream_options,omitempty"`
+	MaxTokens           int                   `json:"max_tokens,omitempty"`
+	MaxCompletionTokens int                   `json:"max_completion_tokens,omitempty"`
+	ReasoningEffort     string                `json:"reasoning_effort,omitempty"`
+	PromptCacheKey      string                `json:"prompt_cache_key,omitempty"`
+	CacheControl        json.RawMessage       `json:"cache_control,omitempty"`
+}
+
+type tool struct {
+	Type     openai.ToolType           `json:"type"`
+	Function openai.FunctionDefinition `json:"function"`
+}
+
+type message struct {
+	Role string `json:"role"`
+	// Content is a string or a list of openai.ChatMessagePart.
+	Content          any             `json:"content"`
+	ReasoningContent string          `json:"reasoning_content,omitempty"`
+	Reasoning        string          `json:"reasoning,omitempty"`
+	ReasoningDetails json.RawMessage `json:"reasoning_details,omitempty"`
+	ToolCalls        []toolCall      `json:"tool_calls,omitempty"`
+	ToolCallID       string          `json:"tool_call_id,omitempty"`
+}
+
+type toolCall struct {
+	ID           string              `json:"id"`
+	Type         openai.ToolType     `json:"type"`
+	Function     openai.FunctionCall `json:"function"`
+	ExtraContent json.RawMessage     `json:"extra_content,omitempty"`
+}
+
+// A thinking block's signature names the place that its text came from and goes
+// back to, or else is the reasoning_details list itself.
+const (
+	inReasoningContent = "reasoning_content"
+	inReasoning        = "reasoning"
+	inThinkTags        = "think"
+)
+
+func newRequest(call wire.Call) request {
+	body := request{
+		Model:           call.Model.ID,
+		Messages:        messages(call.Request),
+		Stream:          true,
+		ReasoningEffort: call.Effort(),
+	}
+	if !call.Quirks.NoStreamOptions {
+		body.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
+	}
+	host := call.Exchange.Host()
+	vendor := strings.HasSuffix(host, ".openai.com") || strings.HasSuffix(host, ".openai.azure.com")
+	// OpenAI's newer models refuse the old field, and Ollama ignores the new one.
+	if vendor != call.Quirks.OtherTokenLimitField {
+		body.MaxCompletionTokens = call.Model.MaxOutputTokens
+	} else {
+		body.MaxTokens = call.Model.MaxOutputTokens
+	}
+	if vendor {
+		body.PromptCacheKey = call.CacheKey()
+	}
+	// Behind a router, Claude caches only when asked to.
+	if strings.HasPrefix(call.Model.ID, "anthropic/") && !call.Quirks.NoCacheHints {
+		body.CacheControl = json.RawMessage(`{"type":"ephemeral"}`)
+	}
+	for _, t := range call.Request.Tools {
+		function := openai.FunctionDefinition{Name: t.Name, Description: t.Description, Parameters: wire.Schema(t)}
+		body.Tools = append(body.Tools, tool{Type: openai.ToolTypeFunction, Function: function})
+	}
+	if call.Request.ForbidToolCalls && len(body.Tools) > 0 {
+		body.ToolChoice = "none"
+	}
+	return body
+}
+
+func messages(from llm.Request) []message {
+	list := make([]message, 0, len(from.Messages)+1)
+	if from.System != "" {
+		list = append(list, message{Role: openai.ChatMessageRoleSystem, Content: from.System})
+	}
+	// A tool message holds text only, so its images follow the last result as the user's.
+	var images []llm.Block
+	for i, m := range from.Messages {
+		switch m.Role {
+		case llm.RoleAssistant:
+			list = append(list, assistantMessage(m))
+		case llm.RoleToolResult:
+			text := m.Text()
+			for _, block := range m.Content {
+				if wire.IsImage(block) {
+					images = append(images, llm.Text("Image from tool call "+m.ToolCallID+":"), block)
+					text += "\n(The image follows in the next user message.)"
+				}
+			}
+			list = append(list, message{Role: openai.ChatMessageRoleTool, Content: text, ToolCallID: m.ToolCallID})
+			if len(images) > 0 && (i+1 == len(from.Messages) || from.Messages[i+1].Role != llm.RoleToolResult) {
+				list, images = append(list, userMessage(llm.Message{Content: images})), nil
+			}
+		default:
+			list = append(list, userMessage(m))
+		}
+	}
+	return list
+}
+
+func userMessage(m llm.Message) message {
+	if !slices.ContainsFunc(m.Content, wire.IsImage) {
+		return message{Role: openai.ChatMessageRoleUser, Content: m.Text()}
+	}
+	parts := make([]openai.ChatMessagePart, len(m.Content))
+	for i, block := range m.Content {
+		parts[i] = openai.ChatMessagePart{Type: openai.ChatMessagePartTypeText, Text: block.Text}
+		if wire.IsImage(block) {
+			parts[i] = openai.ChatMessagePart{Type: openai.ChatMessagePartTypeImageURL, ImageURL: &openai.ChatMessageImageURL{URL: wire.DataURL(block)}}
+		}
+	}
+	return message{Role: openai.ChatMessageRoleUser, Content: parts}
+}
+
+func assistantMessage(m llm.Message) message {
+	out, text := message{Role: openai.ChatMessageRoleAssistant}, m.Text()
+	for _, block := range m.Content {
+		switch {
+		case block.Type == llm.BlockToolCall:
+			call := toolCall{ID: block.ID, Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: block.Name, Arguments: block.Arguments}}
+			if wire.IsObject(block.Signature) {
+				call.ExtraContent = json.RawMessage(block.Signature)
+			}
+			out.ToolCalls = append(out.ToolCalls, call)
+		case block.Type != llm.BlockThinking:
+		case block.Signature == inReasoning:
+			out.Reasoning += block.Text
+		case block.Signature == inThinkTags:
+			text = thinkOpen + block.Text + thinkClose + text
+		case strings.HasPrefix(block.Signature, "[") && json.Valid([]byte(block.Signature)):
+			out.ReasoningDetails = json.RawMessage(block.Signature)
+		default:
+			out.ReasoningContent += block.Text
+		}
+	}
+	out.Content = text
+	return out
+}

@@ -1,0 +1,144 @@
+package completions
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+	"github.com/subagentd/subagentd/runtime/internal/models/wire"
+)
+
+// Stream makes one attempt at a turn.
+func Stream(_ context.Context, call wire.Call) error {
+	if err := call.Exchange.Post(newRequest(call)); err != nil {
+		return err
+	}
+	draft := call.Draft
+	s := stream{draft: draft, thinking: draft.Add(llm.BlockThinking), text: draft.Add(llm.BlockText), calls: calls{draft: draft}}
+	err := call.Exchange.Events(s.handle)
+	s.flushTags()
+	// Past finish_reason, a broken connection loses only the usage.
+	if fault, ok := errors.AsType[*wire.Fault](err); ok && s.finish != "" && !s.failed && fault.Code == protocol.CodeModelUnavailable {
+		err = nil
+	}
+	if err != nil {
+		return err
+	}
+	return s.conclude()
+}
+
+type stream struct {
+	draft          *wire.Draft
+	thinking, text *wire.Part
+	tags           thinkTags
+	details        []detail
+	calls          calls
+	refusal        strings.Builder
+	finish         string
+	// failed says that the server itself reported an error.
+	failed bool
+}
+
+func (s *stream) handle(data []byte) (bool, error) {
+	if wire.IsDone(data) {
+		return true, nil
+	}
+	var c chunk
+	if err := wire.Decode(data, &c); err != nil {
+		return false, err
+	}
+	c.Usage.record(s.draft)
+	if s.failed = wire.Present(c.Error) || c.Object == "error"; s.failed {
+		return false, wire.StreamFault(data)
+	}
+	if len(c.Choices) == 0 {
+		return false, nil
+	}
+	first := c.Choices[0]
+	first.Usage.record(s.draft)
+	if s.failed = wire.Present(first.Error); s.failed {
+		return false, wire.StreamFault(first.Error)
+	}
+	s.finish = cmp.Or(strings.ToLower(first.FinishReason), s.finish)
+	switch {
+	case first.Delta != nil:
+		s.add(first.Delta)
+	case first.Message != nil && s.text.Body.Len() == 0 && len(s.calls.started) == 0:
+		s.add(first.Message)
+		s.finish = cmp.Or(s.finish, "stop")
+	}
+	return false, nil
+}
+
+func (s *stream) add(d *delta) {
+	// Some servers fill both fields with the same text.
+	if d.ReasoningContent != "" {
+		s.think(d.ReasoningContent, inReasoningContent)
+	} else {
+		s.think(d.Reasoning, inReasoning)
+	}
+	s.think(d.Content.thinking, inThinkTags)
+	for _, next := range d.ReasoningDetails {
+		if d.ReasoningContent == "" && d.Reasoning == "" {
+			s.think(next.Text+next.Summary, inReasoning)
+		}
+		s.addDetail(next)
+	}
+	s.write(d.Content.text)
+	s.refusal.WriteString(d.Refusal)
+	for _, call := range d.ToolCalls {
+		s.calls.add(call)
+	}
+}
+
+func (s *stream) think(text, place string) {
+	if text != "" {
+		s.thinking.Signature = place
+		s.draft.Write(s.thinking, text)
+	}
+}
+
+// addDetail joins the pieces of an entry, since its signature covers the whole text.
+func (s *stream) addDetail(next detail) {
+	if n := len(s.details); n > 0 && next.Data == "" {
+		if last := &s.details[n-1]; last.Type == next.Type && last.Index == next.Index && last.Signature == "" && last.Data == "" {
+			last.Text += next.Text
+			last.Summary += next.Summary
+			last.Signature, last.ID, last.Format = next.Signature, cmp.Or(last.ID, next.ID), cmp.Or(last.Format, next.Format)
+			return
+		}
+	}
+	s.details = append(s.details, next)
+}
+
+func (s *stream) conclude() error {
+	switch s.finish {
+	case "length", "max_tokens", "model_length":
+		s.draft.Truncated = true
+	case "content_filter":
+		return wire.Refused(s.refusal.String())
+	case "error", "abort", "network_error", "insufficient_system_resource":
+		fault := wire.EndedEarly()
+		fault.Message += " (finish_reason " + s.finish + ")"
+		return fault
+	case "":
+		// A few servers send [DONE] and never a reason; so does a proxy whose upstream broke off.
+		if s.text.Body.Len()+s.refusal.Len()+len(s.calls.started) == 0 || !s.calls.whole() {
+			return wire.EndedEarly()
+		}
+	}
+	if s.refusal.Len() > 0 {
+		return wire.Refused(s.refusal.String())
+	}
+	if len(s.details) > 0 {
+		details, err := json.Marshal(s.details)
+		s.thinking.Signature = string(details)
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package models
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/catalog/profile"
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/models/wire"
+)
+
+const (
+	maxMessageBytes = 2000
+	// A shorter value is a placeholder such as "x" or "1", and hiding it would garble the message.
+	minSecretBytes = 4
+)
+
+// explain is the only way out for a server's words: without secrets, on one line, and bounded.
+func explain(fault *wire.Fault, model profile.Model, attempts int) *protocol.Error {
+	message := fault.Message
+	for _, secret := range secrets(model.Endpoint) {
+		message = strings.ReplaceAll(message, secret, "[redacted]")
+	}
+	if len(message) > maxMessageBytes {
+		message = message[:maxMessageBytes] + "…"
+	}
+	message = strings.Join(strings.Fields(strings.ToValidUTF8(message, "")), " ")
+	if attempts > 1 {
+		message += fmt.Sprintf(" (%d attempts)", attempts)
+	}
+	return &protocol.Error{Code: fault.Code, Message: model.String() + ": " + message, Hint: fault.Hint}
+}
+
+// secrets lists each secret as a server might echo it, longest first so that none is left in part.
+func secrets(endpoint profile.Endpoint) []string {
+	values := []string{endpoint.APIKey}
+	for _, value := range endpoint.Headers {
+		values = append(values, value)
+		if scheme, token, ok := strings.Cut(strings.TrimSpace(value), " "); ok && wire.Mentions(strings.ToLower(scheme), "bearer", "basic", "token", "key") {
+			values = append(values, token)
+		}
+	}
+	if address, err := url.Parse(endpoint.BaseURL); err == nil {
+		password, _ := address.User.Password()
+		values = append(values, password)
+		for name, given := range address.Query() {
+			if name != "api-version" {
+				values = append(values, given...)
+			}
+		}
+	}
+	var forms []string
+	for _, value := range values {
+		if value = strings.TrimSpace(value); len(value) < minSecretBytes {
+			continue
+		}
+		forms = append(forms, value, url.QueryEscape(value), strings.ReplaceAll(value, "/", `\/`))
+		if quoted, err := json.Marshal(value); err == nil {
+			forms = append(forms, string(quoted[1:len(quoted)-1]))
+		}
+	}
+	slices.SortFunc(forms, func(a, b string) int { return len(b) - len(a) })
+	return slices.Compact(forms)
+}

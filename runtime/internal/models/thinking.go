@@ -1,0 +1,50 @@
+package models
+
+import (
+	"slices"
+
+	"github.com/subagentd/subagentd/catalog/profile"
+	"github.com/subagentd/subagentd/protocol"
+)
+
+// ClampThinking returns the level that model takes in place of level: the
+// nearest of its thinkingLevels, and the lower of two that are as near. A wish to
+// think becomes off only if there is nothing else. A model that lists no levels
+// takes any. Empty, the model's own default, stays empty.
+func ClampThinking(model profile.Model, level protocol.Thinking) protocol.Thinking {
+	if level == "" || level == protocol.ThinkingInherit {
+		return ""
+	}
+	order := level.Values()
+	wanted := slices.Index(order, string(level))
+	distance := func(offered protocol.Thinking) int {
+		rank := slices.Index(order, string(offered))
+		switch {
+		case offered == level:
+			return 0
+		case offered == protocol.ThinkingOff:
+			return 2 * len(order)
+		case rank < wanted:
+			return 2*(wanted-rank) - 1
+		}
+		return 2 * (rank - wanted)
+	}
+	if len(model.ThinkingLevels) == 0 {
+		return level
+	}
+	return slices.MinFunc(model.ThinkingLevels, func(a, b protocol.Thinking) int { return distance(a) - distance(b) })
+}
+
+// commonerLevel returns the level to try when a server refuses this one. Any
+// model that takes a level takes low and high; after those comes its default.
+func commonerLevel(level protocol.Thinking) protocol.Thinking {
+	switch level {
+	case protocol.ThinkingMax:
+		return protocol.ThinkingXHigh
+	case protocol.ThinkingXHigh:
+		return protocol.ThinkingHigh
+	case protocol.ThinkingMinimal:
+		return protocol.ThinkingLow
+	}
+	return ""
+}

@@ -1,0 +1,31 @@
+package models
+
+import (
+	"cmp"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/models/wire"
+)
+
+// price completes one turn's usage. The profile's prices beat a cost that the server named.
+func price(usage protocol.Usage, prices *protocol.Prices) protocol.Usage {
+	usage.Turns = 1
+	usage.TotalTokens = totalTokens(usage)
+	usage.Incomplete = usage.InputTokens == nil || usage.OutputTokens == nil
+	if prices != nil && usage.TotalTokens != nil {
+		// Each product is rounded by itself, or arm64 would fuse it and give another sum.
+		cost := func(tokens *int64, price *float64) float64 {
+			return float64(float64(wire.Count(tokens)) * *cmp.Or(price, &prices.Input))
+		}
+		usage.Cost = new((cost(usage.InputTokens, &prices.Input) + cost(usage.OutputTokens, &prices.Output) +
+			cost(usage.CacheReadTokens, prices.CacheRead) + cost(usage.CacheWriteTokens, prices.CacheWrite)) / 1e6)
+	}
+	return usage
+}
+
+func totalTokens(usage protocol.Usage) *int64 {
+	if usage.InputTokens == nil && usage.OutputTokens == nil {
+		return nil
+	}
+	return new(wire.Count(usage.InputTokens) + wire.Count(usage.OutputTokens) + wire.Count(usage.CacheReadTokens) + wire.Count(usage.CacheWriteTokens))
+}

@@ -1,0 +1,106 @@
+package wire
+
+import (
+	"crypto/rand"
+	"strings"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+)
+
+// Draft is an answer that is still arriving.
+type Draft struct {
+	Observer llm.Observer
+	Parts    []*Part
+	// Truncated says that the model hit its output limit.
+	Truncated bool
+	// Usage has no total, and a cost only if the server named one.
+	Usage protocol.Usage
+}
+
+// Part is a block whose text, or a tool call whose arguments, collect in Body.
+type Part struct {
+	llm.Block
+	Body strings.Builder
+}
+
+// Add starts a new part.
+func (d *Draft) Add(kind llm.BlockType) *Part {
+	part := &Part{Block: llm.Block{Type: kind}}
+	d.Parts = append(d.Parts, part)
+	return part
+}
+
+// Write extends a part and tells the observer.
+func (d *Draft) Write(part *Part, delta string) {
+	if delta == "" {
+		return
+	}
+	part.Body.WriteString(delta)
+	switch {
+	case part.Type == llm.BlockText && d.Observer.Text != nil:
+		d.Observer.Text(delta)
+	case part.Type == llm.BlockThinking && d.Observer.Thinking != nil:
+		d.Observer.Thinking(delta)
+	}
+}
+
+// Finish returns the blocks, and why the turn ended. A broken attempt yields no
+// tool calls, nor is there one for a call that the output limit cut short.
+func (d *Draft) Finish(broken bool) ([]llm.Block, llm.Stop) {
+	stop := llm.StopEnd
+	if d.Truncated {
+		stop = llm.StopLength
+	}
+	var blocks []llm.Block
+	ids := map[string]bool{"": true}
+	for _, part := range d.Parts {
+		block, body := part.Block, part.Body.String()
+		if block.Type != llm.BlockToolCall {
+			if block.Text = body; body != "" || block.Type == llm.BlockThinking && block.Signature != "" {
+				blocks = append(blocks, block)
+			}
+			continue
+		}
+		if broken || d.Truncated && !IsObject(body) || block.Name == "" && body == "" {
+			continue
+		}
+		if ids[block.ID] {
+			block.ID = rand.Text()[:9] // Mistral's chat templates take no other length.
+		}
+		ids[block.ID] = true
+		block.Arguments = plainArguments(body)
+		blocks, stop = append(blocks, block), llm.StopToolUse
+	}
+	return blocks, stop
+}
+
+// plainArguments undoes two habits of servers: writing nothing for no arguments, and encoding them twice.
+func plainArguments(text string) string {
+	var inner string
+	switch trimmed := strings.TrimSpace(text); {
+	case trimmed == "" || trimmed == "null":
+		return "{}"
+	case trimmed[0] == '"' && json.Unmarshal([]byte(trimmed), &inner) == nil && IsObject(inner):
+		return inner
+	}
+	return text
+}
+
+// CountInclusive records usage from an API whose input count includes the cached tokens.
+func (d *Draft) CountInclusive(input, output, cacheRead, cacheWrite *int64) {
+	if input != nil {
+		input = new(max(0, *input-Count(cacheRead)-Count(cacheWrite)))
+	}
+	d.Usage = protocol.Usage{InputTokens: input, OutputTokens: output, CacheReadTokens: cacheRead, CacheWriteTokens: cacheWrite}
+}
+
+// Count returns a number of tokens, or 0 for an unknown one.
+func Count(tokens *int64) int64 {
+	if tokens == nil {
+		return 0
+	}
+	return *tokens
+}

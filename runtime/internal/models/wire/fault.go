@@ -1,0 +1,168 @@
+package wire
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+const hintAddress = "check the provider's baseUrl and api"
+
+// Fault is a failed attempt. Its message is the server's, so it may hold a secret and be of any length.
+type Fault struct {
+	Code          protocol.ErrorCode
+	Message, Hint string
+	// Retry says that the same request may succeed later, after RetryAfter if the server named a time.
+	Retry      bool
+	RetryAfter time.Duration
+	// Complaint is the server's objection to the request's content, in lower case.
+	Complaint string
+	// WrongPath says that the server has no model API at this address.
+	WrongPath bool
+}
+
+func (f *Fault) Error() string { return f.Message }
+
+// EndedEarly is the fault of a stream that stops before the model has.
+func EndedEarly() *Fault {
+	return &Fault{
+		Code:    protocol.CodeModelUnavailable,
+		Message: "the stream ended early, before the answer was complete",
+		Hint:    "check the server's log, and any proxy's time limit",
+		Retry:   true,
+	}
+}
+
+// Refused is the fault of a model or content filter that declined to answer.
+func Refused(reason string) *Fault {
+	return &Fault{
+		Code:    protocol.CodeModelRefused,
+		Message: "the model refused: " + cmp.Or(reason, "stopped by the provider's content filter"),
+		Hint:    "reword the task, or use another model",
+	}
+}
+
+// StreamFault reads an error that arrived after status 200.
+func StreamFault(data []byte) *Fault {
+	said := readReport(data)
+	fault := classify(said.status, said)
+	fault.Message = cmp.Or(said.message, "the server reported an error without a message")
+	return fault
+}
+
+func httpFault(response *http.Response, body []byte) *Fault {
+	status := response.StatusCode
+	if target, err := response.Location(); err == nil && status < http.StatusBadRequest {
+		return &Fault{
+			Code:    protocol.CodeModelError,
+			Message: fmt.Sprintf("HTTP %d: the redirect to %s was not followed", status, public(target)),
+			Hint:    "if you trust that address with the key, make it the provider's baseUrl",
+		}
+	}
+	said := readReport(body)
+	fault := classify(status, said)
+	fault.Message = fmt.Sprintf("HTTP %d: %s", status, cmp.Or(said.message, http.StatusText(status)))
+	fault.RetryAfter = retryAfter(response.Header)
+	if (status == http.StatusNotFound || status == http.StatusMethodNotAllowed) && !Mentions(fault.Complaint, "model", "image") {
+		fault.Message += " (at " + public(response.Request.URL) + ")"
+		fault.Hint, fault.WrongPath = hintAddress, true
+	}
+	return fault
+}
+
+func classify(status int, said report) *Fault {
+	text := strings.ToLower(said.kind + " " + said.message)
+	// Words decide only where there is no status to go by.
+	says := func(words ...string) bool { return status == 0 && Mentions(text, words...) }
+	switch {
+	case status == http.StatusPaymentRequired || Mentions(text, "insufficient_quota", "credit balance"):
+		return &Fault{Code: protocol.CodeRateLimited, Hint: "check the account's credit and spending limit"}
+	case status == http.StatusTooManyRequests || says("rate_limit", "rate limit"):
+		return &Fault{Code: protocol.CodeRateLimited, Hint: "try again later, or lower limits.maxChildren", Retry: true}
+	case status == http.StatusUnauthorized || status == http.StatusForbidden || says("authentication_error", "permission_error") ||
+		Mentions(text, "invalid_api_key", "api key not valid"):
+		return &Fault{Code: protocol.CodeModelAuth, Hint: "check the provider's apiKey or apiKeyEnv, and that the key may use this model"}
+	case status == http.StatusRequestEntityTooLarge || Mentions(text,
+		"context_length_exceeded", "maximum context length", "context window", "context size", "context limit", "the context length",
+		"prompt is too long", "prompt too long", "input is too long", "maximum prompt length", "maximum model length",
+		"exceeds the maximum number of tokens", "reduce the length of the messages"):
+		return Overflow("")
+	case Mentions(text, "content_filter", "content_policy_violation"):
+		return Refused("")
+	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout ||
+		says("overloaded", "server_error", "api_error", "unavailable", "timeout"):
+		return &Fault{Code: protocol.CodeModelUnavailable, Hint: "try again later, or check the server's log", Retry: true, Complaint: text}
+	case status == http.StatusNotFound:
+		return &Fault{Code: protocol.CodeModelError, Hint: "check the model's id against those that the server offers", Complaint: text}
+	}
+	return &Fault{Code: protocol.CodeModelError, Hint: "check the model's id and settings in the profile, and the server's log", Complaint: text}
+}
+
+// Overflow is the fault of a conversation that the model's context can't hold.
+func Overflow(message string) *Fault {
+	return &Fault{Code: protocol.CodeContextOverflow, Message: message, Hint: "split the task, or use a model with a larger context window"}
+}
+
+// Mentions reports whether text contains any of the phrases.
+func Mentions(text string, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// report is what an error's body says.
+type report struct {
+	message, kind string
+	status        int
+}
+
+// readReport digs the message out of the shapes that servers give an error, else takes the text whole.
+func readReport(data []byte) report {
+	text := strings.TrimSpace(string(data))
+	var list []json.RawMessage
+	if strings.HasPrefix(text, "[") && json.Unmarshal(data, &list) == nil && len(list) == 1 && IsObject(string(list[0])) {
+		data = list[0]
+	}
+	var body struct {
+		Error, Message, Detail, Type, Code, Param Loose
+		Metadata                                  struct{ Raw Loose }
+	}
+	if json.Unmarshal(data, &body) != nil {
+		return report{message: text}
+	}
+	if IsObject(string(body.Error)) {
+		return readReport([]byte(body.Error))
+	}
+	said := report{
+		message: cmp.Or(string(body.Message), string(body.Error), string(body.Detail), text),
+		kind:    string(body.Type + " " + body.Code + " " + body.Param),
+	}
+	if raw := body.Metadata.Raw; raw != "" { // OpenRouter keeps the upstream's own words here.
+		said.message += ": " + readReport([]byte(raw)).message
+	}
+	if status, err := strconv.Atoi(string(body.Code)); err == nil && status >= 400 && status < 600 {
+		said.status = status
+	}
+	return said
+}
+
+func retryAfter(header http.Header) time.Duration {
+	const year = 365 * 24 * 3600 // Keeps an absurd number from overflowing.
+	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil && ms > 0 {
+		return time.Duration(min(ms, year*1000) * float64(time.Millisecond))
+	}
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds > 0 {
+		return time.Duration(min(seconds, year) * float64(time.Second))
+	}
+	if when, err := http.ParseTime(value); err == nil {
+		return max(0, time.Until(when))
+	}
+	return 0
+}
