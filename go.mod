@@ -35,4 +35,5 @@ require (
 	golang.org/x/text v0.45.0 // indirect
 	gopkg.in/yaml.v2 v2.3.0 // indirect
 	gopkg.in/yaml.v3 v3.0.1 // indirect
+	mvdan.cc/sh/v3 v3.15.0 // indirect
 )
