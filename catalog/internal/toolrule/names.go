@@ -1,0 +1,171 @@
+// Package toolrule translates the tool names that people write into rules, and applies them. A rule
+// is a tool's name, "*", an MCP name that may end in "*", or "bash(pattern)".
+package toolrule
+
+import (
+	"strings"
+	"unicode"
+)
+
+// All is the rule that matches every tool.
+const All = "*"
+
+const mcpPrefix = "mcp__"
+
+// Names lists the built-in tools.
+func Names() []string {
+	return []string{"read", "grep", "find", "ls", "write", "edit", "bash", "skill", "tool_search"}
+}
+
+// ReadOnly lists the tools that can change nothing.
+func ReadOnly() []string { return []string{"read", "grep", "find", "ls"} }
+
+// Words splits "Read Grep Bash(git log:*)" at the spaces outside parentheses. Text that does not
+// start with a tool, such as "Microsoft Docs", stays one name.
+func Words(item string) []string {
+	depth := 0
+	words := strings.FieldsFunc(strings.ReplaceAll(item, " (", "("), func(r rune) bool {
+		switch r {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		}
+		return depth == 0 && unicode.IsSpace(r)
+	})
+	for _, word := range words {
+		// "all except bash" must not be read as "all" and "bash".
+		if rules, _ := Translate(word); len(rules) == 0 && !foreign(word) || len(rules) > 0 && rules[0] == All {
+			return []string{item}
+		}
+	}
+	return words
+}
+
+// foreign reports whether name is a well-known tool that has no counterpart here.
+func foreign(name string) bool {
+	switch strings.ToLower(name) {
+	case "webfetch", "websearch", "task", "agent", "todowrite", "todoread", "notebookedit", "askuserquestion":
+		return true
+	}
+	return false
+}
+
+// Translate returns the rules for a name as subagentd, Claude Code, Copilot or pi spells it, or
+// none when there is no such tool here. exact is false when the name has a qualifier that cannot
+// be enforced, as in Read(src/**), which makes the rules wider than the name.
+func Translate(name string) (rules []string, exact bool) {
+	base, qualifier, qualified := strings.Cut(name, "(")
+	rules = translate(strings.TrimSpace(base))
+	if !qualified {
+		return rules, true
+	}
+	qualifier, closed := strings.CutSuffix(qualifier, ")")
+	if qualifier = strings.TrimSpace(qualifier); !closed || qualifier == "" {
+		return rules, false
+	}
+	if qualifier == All {
+		return rules, true
+	}
+	if len(rules) != 1 || rules[0] != "bash" {
+		return rules, false
+	}
+	rules = nil
+	for pattern := range strings.SplitSeq(qualifier, ",") {
+		if pattern = strings.TrimSpace(pattern); pattern != "" {
+			rules = append(rules, "bash("+pattern+")")
+		}
+	}
+	return rules, true
+}
+
+func translate(name string) []string {
+	if rules := builtin(name); rules != nil {
+		return rules
+	}
+	if len(name) > len(mcpPrefix) && strings.EqualFold(name[:len(mcpPrefix)], mcpPrefix) {
+		if name[len(mcpPrefix):] == All {
+			return []string{mcpPrefix + All}
+		}
+		server, tool, _ := strings.Cut(name[len(mcpPrefix):], "__")
+		return mcpRule(server, tool)
+	}
+	group, tool, grouped := strings.Cut(name, "/")
+	if !grouped {
+		return nil
+	}
+	// Copilot writes both its own tools and an MCP server's as group/tool.
+	switch strings.ToLower(group) {
+	case "read", "edit", "search", "execute", "runcommands":
+		if tool == All {
+			return builtin(group)
+		}
+		return builtin(tool)
+	case "web", "vscode", "agent":
+		return nil
+	}
+	return mcpRule(group, tool)
+}
+
+func mcpRule(server, tool string) []string {
+	notInName := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r) }
+	if server == "" || strings.ContainsFunc(server+strings.TrimSuffix(tool, All), notInName) {
+		return nil
+	}
+	if tool == "" {
+		tool = All
+	}
+	return []string{mcpPrefix + server + "__" + tool}
+}
+
+func builtin(name string) []string {
+	switch strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(name), "_", ""), "-", "") {
+	case All, "all":
+		return []string{All}
+	case "read", "readfile", "view", "viewimage", "notebookread":
+		return []string{"read"}
+	case "grep", "textsearch", "grepsearch", "usages":
+		return []string{"grep"}
+	case "find", "glob", "filesearch", "findtestfiles":
+		return []string{"find"}
+	case "ls", "list", "listdir", "listdirectory":
+		return []string{"ls"}
+	case "search":
+		return []string{"grep", "find", "ls"}
+	case "codebase":
+		return ReadOnly()
+	case "write", "writefile", "createfile":
+		return []string{"write"}
+	case "edit", "multiedit", "editfile":
+		return []string{"edit"}
+	case "editfiles":
+		return []string{"write", "edit"}
+	case "bash", "shell", "execute", "terminal", "terminalcommand", "runcommands", "runinterminal":
+		return []string{"bash"}
+	case "skill":
+		return []string{"skill"}
+	case "toolsearch":
+		return []string{"tool_search"}
+	}
+	return nil
+}
+
+// Allows reports whether a child may be given tool. A rule for some commands allows bash, and
+// leaves each line to [AllowsCommand].
+func Allows(allowed, denied []string, tool string) bool {
+	if Covers(denied, tool) {
+		return false
+	}
+	return Covers(allowed, tool) || tool == "bash" && len(patterns(allowed)) > 0
+}
+
+// Covers reports whether any rule matches the whole of tool.
+func Covers(rules []string, tool string) bool {
+	for _, rule := range rules {
+		prefix, open := strings.CutSuffix(rule, All)
+		if strings.EqualFold(rule, tool) || open && len(tool) >= len(prefix) && strings.EqualFold(tool[:len(prefix)], prefix) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,117 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+// layer is the definitions of one folder, or the builtins.
+type layer struct {
+	source      protocol.Source
+	readOnly    bool
+	definitions []*definition
+	// diagnostics are about the folder itself.
+	diagnostics []protocol.Diagnostic
+}
+
+// loader decides what wins. It does no I/O: documents in, snapshot out.
+type loader struct {
+	// maxSubagents is counted apart for each source; builtins don't count.
+	maxSubagents int
+	checkModel   func(name string) error
+
+	snapshot Snapshot
+	winners  map[string]*Subagent
+	counts   map[protocol.Source]int
+}
+
+// load takes the layers strongest first, and changes none of them.
+func (l loader) load(layers []layer) *Snapshot {
+	l.winners, l.counts = map[string]*Subagent{}, map[protocol.Source]int{}
+	for _, layer := range layers {
+		l.snapshot.Diagnostics = append(l.snapshot.Diagnostics, layer.diagnostics...)
+		for _, definition := range originalsFirst(layer.definitions) {
+			subagent := definition.Subagent
+			subagent.Source, subagent.ReadOnly = layer.source, layer.readOnly
+			l.snapshot.Diagnostics = append(l.snapshot.Diagnostics, definition.diagnostics...)
+			if subagent.State = l.judge(&subagent); subagent.State != protocol.StateActive {
+				l.snapshot.Inactive = append(l.snapshot.Inactive, subagent.Subagent)
+				continue
+			}
+			l.chooseModel(&subagent, definition.modelLine)
+			l.winners[subagent.Name] = &subagent
+			l.counts[subagent.Source]++
+			l.snapshot.Subagents = append(l.snapshot.Subagents, &subagent)
+		}
+	}
+	slices.SortFunc(l.snapshot.Subagents, func(a, b *Subagent) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(l.snapshot.Inactive, func(a, b protocol.Subagent) int { return cmp.Compare(a.Name, b.Name) })
+	return &l.snapshot
+}
+
+// originalsFirst lets reviewer.md beat "reviewer copy.md" when both say "name: reviewer".
+func originalsFirst(definitions []*definition) []*definition {
+	var originals, others []*definition
+	for _, definition := range definitions {
+		if definition.Name == handle(fileStem(definition.Path)) {
+			originals = append(originals, definition)
+		} else {
+			others = append(others, definition)
+		}
+	}
+	return append(originals, others...)
+}
+
+func (l *loader) judge(subagent *Subagent) protocol.State {
+	if subagent.State == protocol.StateInvalid {
+		return protocol.StateInvalid
+	}
+	if winner := l.winners[subagent.Name]; winner != nil {
+		subagent.ShadowedBy = &protocol.Winner{ID: winner.ID, Source: winner.Source, Path: winner.Path}
+		// Outranking another source is deliberate; a clash within one is probably not.
+		if winner.Source == subagent.Source {
+			l.warn(subagent, 0, protocol.Errorf(protocol.CodeConflict, "the name %q is taken by %s", subagent.Name, cmp.Or(winner.Path, "a builtin")).
+				WithHint("give one of them another name"))
+		}
+		return protocol.StateShadowed
+	}
+	capped := subagent.Source == protocol.SourceUser || subagent.Source == protocol.SourceProject
+	if capped && l.counts[subagent.Source] >= l.maxSubagents {
+		l.warn(subagent, 0, protocol.Errorf(protocol.CodeLimitExceeded, "%q is not loaded: the limit is %d %s subagents", subagent.Name, l.maxSubagents, subagent.Source).
+			WithHint("remove one, or raise limits.maxSubagents in the profile"))
+		return protocol.StateOverLimit
+	}
+	return protocol.StateActive
+}
+
+// chooseModel keeps a name that doesn't resolve, so that a run fails rather than use another model.
+func (l *loader) chooseModel(subagent *Subagent, line int) {
+	var first *protocol.Error
+	for i, name := range subagent.Models {
+		var err error
+		if !strings.EqualFold(name, inheritModel) {
+			err = l.checkModel(name)
+		}
+		if err == nil {
+			subagent.Model = &subagent.Models[i]
+			return
+		}
+		first = cmp.Or(first, protocol.AsError(err))
+	}
+	if first == nil {
+		return
+	}
+	if !strings.Contains(first.Hint, "aliases") {
+		alias := fmt.Sprintf("add `aliases: {%q: inherit}` to the profile", subagent.Models[0])
+		first.Hint = strings.TrimPrefix(first.Hint+"; or "+alias, "; or ")
+	}
+	l.warn(subagent, line, first)
+}
+
+func (l *loader) warn(subagent *Subagent, line int, err *protocol.Error) {
+	l.snapshot.Diagnostics = append(l.snapshot.Diagnostics, diagnose(protocol.SeverityWarning, subagent.Path, line, err))
+}
