@@ -11,6 +11,9 @@ import (
 // linger lets helpers that outlive the shell by a moment, as in `cmd > >(tee log)`, finish writing.
 const linger = 200 * time.Millisecond
 
+// fenceLimit matters only when a process reads its own output, through /dev/stdout, and takes the fence.
+const fenceLimit = 5 * time.Second
+
 // outputPipe carries a command's stdout and stderr. A background process can hold off its end for ever,
 // so we write a fence into it once the shell has exited: all that the shell wrote comes before the fence,
 // however slowly it is read. The pipe is drained afterwards too, or that process would block or get SIGPIPE.
@@ -63,7 +66,10 @@ func copyUntil(to io.Writer, from io.Reader, fence []byte) (rest []byte) {
 func (p *outputPipe) settle() (held bool) {
 	_, _ = p.write.Write(p.fence) // fails only after close, which ends the reading too
 	_ = p.write.Close()
-	<-p.fenced
+	select {
+	case <-p.fenced:
+	case <-time.After(fenceLimit):
+	}
 	select {
 	case <-p.ended:
 		return false
