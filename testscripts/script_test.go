@@ -1,0 +1,42 @@
+package testscripts
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/subagentd/subagentd/testscripts/internal/harness"
+)
+
+var update = flag.Bool("update", false, "rewrite the archive sections that cmp compares with")
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+func TestScripts(t *testing.T) {
+	areas, err := os.ReadDir("testdata")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, area := range areas {
+		if !area.IsDir() {
+			continue
+		}
+		files, err := filepath.Glob(filepath.Join("testdata", area.Name(), "*.txtar"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(files) == 0 {
+			continue
+		}
+		t.Run(area.Name(), func(t *testing.T) {
+			t.Parallel()
+			params := harness.Params(t)
+			params.Files = files
+			params.UpdateScripts = *update
+			testscript.Run(t, params)
+		})
+	}
+}
