@@ -13,6 +13,9 @@ import (
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
 	"github.com/subagentd/subagentd/runtime/internal/models/completions"
+	"github.com/subagentd/subagentd/runtime/internal/models/messages"
+	"github.com/subagentd/subagentd/runtime/internal/models/responses"
+	"github.com/subagentd/subagentd/runtime/internal/models/script"
 	"github.com/subagentd/subagentd/runtime/internal/models/wire"
 )
 
@@ -55,7 +58,14 @@ func (c *Caller) httpClient() *http.Client {
 // Turn sends request and waits for the whole answer, retrying what is worth it.
 // An error is a *protocol.Error that holds no secret: ABORTED or TIMEOUT when ctx ends first.
 func (c *Caller) Turn(ctx context.Context, model profile.Model, request llm.Request, observer llm.Observer) (llm.Response, error) {
-	response, err := c.converse(ctx, model, request, observer)
+	turn := c.converse
+	if model.Endpoint.API == protocol.APIScript {
+		turn = script.Turn
+	}
+	response, err := turn(ctx, model, request, observer)
+	if err != nil && ctx.Err() != nil {
+		err = interrupted(ctx)
+	}
 	response.Message.Role = llm.RoleAssistant
 	response.Message.API, response.Message.Provider, response.Message.Model = model.Endpoint.API, model.Endpoint.Name, model.ID
 	response.Usage = price(response.Usage, model.Cost)
@@ -79,7 +89,7 @@ func (c *Caller) converse(ctx context.Context, model profile.Model, request llm.
 			return response, nil
 		}
 		if ctx.Err() != nil {
-			return response, interrupted(ctx)
+			return response, ctx.Err()
 		}
 		var delay time.Duration
 		switch change := current.adapt(fault, model, request); {
@@ -102,7 +112,7 @@ func (c *Caller) converse(ctx context.Context, model profile.Model, request llm.
 		select {
 		case <-time.After(delay):
 		case <-ctx.Done():
-			return llm.Response{Usage: spent}, interrupted(ctx)
+			return llm.Response{Usage: spent}, ctx.Err()
 		}
 	}
 }
@@ -129,6 +139,10 @@ func stream(ctx context.Context, call wire.Call) error {
 	switch api := call.Model.Endpoint.API; api {
 	case protocol.APIOpenAICompletions:
 		return completions.Stream(ctx, call)
+	case protocol.APIOpenAIResponses:
+		return responses.Stream(ctx, call)
+	case protocol.APIAnthropicMessages:
+		return messages.Stream(ctx, call)
 	default:
 		return errors.New("unknown api " + string(api))
 	}

@@ -1,0 +1,228 @@
+package responses
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	json "github.com/goccy/go-json"
+	openai "github.com/sashabaranov/go-openai"
+
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+	"github.com/subagentd/subagentd/runtime/internal/models/wire"
+)
+
+// Stream makes one attempt at a turn.
+func Stream(ctx context.Context, call wire.Call) error {
+	config := openai.DefaultConfig("")
+	config.HTTPClient = call.Exchange
+	sent, err := openai.NewClientWithConfig(config).CreateResponseStream(ctx, newRequest(call))
+	if err != nil {
+		return err
+	}
+	// The library's reader loses an error that follows a comment, and its events lose encrypted reasoning.
+	if err := sent.Close(); err != nil {
+		return err
+	}
+	s := stream{draft: call.Draft, parts: map[slot]*wire.Part{}, ended: map[llm.BlockType]bool{}}
+	return call.Exchange.Events(s.handle)
+}
+
+type event struct {
+	Type        string          `json:"type"`
+	OutputIndex int             `json:"output_index"`
+	Delta       wire.Loose      `json:"delta"`
+	Item        item            `json:"item"`
+	Response    response        `json:"response"`
+	Error       json.RawMessage `json:"error"`
+	// Object is "response" when a server answers in one piece.
+	Object string `json:"object"`
+}
+
+type item struct {
+	Type             string     `json:"type"`
+	ID               string     `json:"id"`
+	Phase            string     `json:"phase"`
+	Content          []part     `json:"content"`
+	Summary          []part     `json:"summary"`
+	EncryptedContent string     `json:"encrypted_content"`
+	CallID           string     `json:"call_id"`
+	Name             string     `json:"name"`
+	Arguments        wire.Loose `json:"arguments"`
+}
+
+type response struct {
+	Status            openai.ResponseStatus            `json:"status"`
+	Error             json.RawMessage                  `json:"error"`
+	IncompleteDetails openai.ResponseIncompleteDetails `json:"incomplete_details"`
+	Output            []item                           `json:"output"`
+	Usage             struct {
+		InputTokens  *int64 `json:"input_tokens"`
+		OutputTokens *int64 `json:"output_tokens"`
+		Details      struct {
+			CachedTokens     *int64 `json:"cached_tokens"`
+			CacheWriteTokens *int64 `json:"cache_write_tokens"`
+		} `json:"input_tokens_details"`
+	} `json:"usage"`
+}
+
+// slot names an open item. Some servers give every item index 0, so its kind counts too.
+type slot struct {
+	index int
+	kind  llm.BlockType
+}
+
+type stream struct {
+	draft *wire.Draft
+	parts map[slot]*wire.Part
+	// ended holds the kinds of item that had events of their own to end them.
+	ended   map[llm.BlockType]bool
+	refusal string
+}
+
+func (s *stream) handle(data []byte) (bool, error) {
+	if wire.IsDone(data) {
+		return false, wire.EndedEarly()
+	}
+	var e event
+	if err := wire.Decode(data, &e); err != nil {
+		return false, err
+	}
+	switch strings.TrimPrefix(e.Type, "response.") {
+	case "output_text.delta":
+		s.draft.Write(s.open(e.OutputIndex, llm.BlockText), string(e.Delta))
+	case "reasoning_summary_text.delta", "reasoning_text.delta":
+		s.draft.Write(s.open(e.OutputIndex, llm.BlockThinking), string(e.Delta))
+	case "reasoning_summary_part.added":
+		if thinking := s.open(e.OutputIndex, llm.BlockThinking); thinking.Body.Len() > 0 {
+			s.draft.Write(thinking, "\n\n")
+		}
+	case "function_call_arguments.delta":
+		s.draft.Write(s.open(e.OutputIndex, llm.BlockToolCall), string(e.Delta))
+	case "output_item.added":
+		if e.Item.kind() == llm.BlockToolCall {
+			call := s.draft.Add(llm.BlockToolCall)
+			call.ID, call.Name = cmp.Or(e.Item.CallID, e.Item.ID), e.Item.Name
+			s.parts[slot{e.OutputIndex, llm.BlockToolCall}] = call
+		}
+	case "output_item.done":
+		s.ended[e.Item.kind()] = true
+		return false, s.settle(e.OutputIndex, e.Item)
+	case "completed", "incomplete", "failed":
+		e.Response.Status = cmp.Or(e.Response.Status, openai.ResponseStatus(strings.TrimPrefix(e.Type, "response.")))
+		return true, s.conclude(e.Response)
+	case "error":
+		return false, wire.StreamFault(data)
+	case "":
+		if e.Object == "response" {
+			if err := wire.Decode(data, &e.Response); err != nil {
+				return false, err
+			}
+			return true, s.conclude(e.Response)
+		}
+		if wire.Present(e.Error) {
+			return false, wire.StreamFault(data)
+		}
+	}
+	return false, nil
+}
+
+func (i item) kind() llm.BlockType {
+	switch i.Type {
+	case "message":
+		return llm.BlockText
+	case "reasoning":
+		return llm.BlockThinking
+	case "function_call":
+		return llm.BlockToolCall
+	}
+	return ""
+}
+
+func (s *stream) open(index int, kind llm.BlockType) *wire.Part {
+	key := slot{index, kind}
+	if s.parts[key] == nil {
+		s.parts[key] = s.draft.Add(kind)
+	}
+	return s.parts[key]
+}
+
+// settle takes an item in its final form, which beats its deltas.
+func (s *stream) settle(index int, done item) error {
+	kind := done.kind()
+	if kind == "" {
+		return nil
+	}
+	block := s.open(index, kind)
+	delete(s.parts, slot{index, kind})
+	text := joined(done.Content, "")
+	switch kind {
+	case llm.BlockToolCall:
+		block.ID, block.Name = cmp.Or(done.CallID, block.ID, done.ID), cmp.Or(done.Name, block.Name)
+		text = string(done.Arguments)
+	case llm.BlockThinking:
+		text = cmp.Or(text, joined(done.Summary, "\n\n"))
+		// Without either, the item only refers to something that the server didn't store.
+		if done.EncryptedContent != "" || len(done.Content) > 0 {
+			signature, err := json.Marshal(reasoning{done.Type, done.ID, append([]part{}, done.Summary...), done.Content, done.EncryptedContent})
+			if err != nil {
+				return err
+			}
+			block.Signature = string(signature)
+		}
+	default:
+		block.Signature = done.Phase
+		for _, p := range done.Content {
+			s.refusal += p.Refusal
+		}
+	}
+	if rest, ok := strings.CutPrefix(text, block.Body.String()); ok {
+		s.draft.Write(block, rest)
+	} else if text != "" {
+		block.Body.Reset()
+		block.Body.WriteString(text)
+	}
+	return nil
+}
+
+func joined(parts []part, separator string) string {
+	texts := make([]string, len(parts))
+	for i, p := range parts {
+		texts[i] = p.Text
+	}
+	return strings.Join(texts, separator)
+}
+
+func (s *stream) conclude(r response) error {
+	if u := r.Usage; wire.Count(u.InputTokens)+wire.Count(u.OutputTokens) > 0 {
+		s.draft.CountInclusive(u.InputTokens, u.OutputTokens, u.Details.CachedTokens, u.Details.CacheWriteTokens)
+	}
+	for index, done := range r.Output {
+		_, open := s.parts[slot{index, done.kind()}]
+		if open || !s.ended[done.kind()] && !s.hasOpen(done.kind()) {
+			if err := s.settle(index, done); err != nil {
+				return err
+			}
+		}
+	}
+	switch {
+	case wire.Present(r.Error) || r.Status == openai.ResponseStatusFailed:
+		return wire.StreamFault(r.Error)
+	case s.refusal != "" || r.IncompleteDetails.Reason == "content_filter":
+		return wire.Refused(s.refusal)
+	case r.Status == openai.ResponseStatusIncomplete:
+		s.draft.Truncated = true
+	case r.Status != "" && r.Status != openai.ResponseStatusCompleted:
+		return wire.EndedEarly()
+	}
+	return nil
+}
+
+func (s *stream) hasOpen(kind llm.BlockType) bool {
+	for key := range s.parts {
+		if key.kind == kind {
+			return true
+		}
+	}
+	return false
+}
