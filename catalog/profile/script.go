@@ -84,6 +84,7 @@ func (c *checker) script(script *Script) {
 }
 
 func (c *checker) scriptTurn(at field, turn *ScriptTurn) {
+	c.require(given(turn.Text) || len(turn.ToolCalls) > 0, at, "has neither text nor toolCalls", "add one of them")
 	c.between(at.key("delayMs"), turn.DelayMs, 0, maxDelayMs)
 	if u := turn.Usage; u != nil {
 		c.require(min(u.InputTokens, u.OutputTokens, u.CacheReadTokens, u.CacheWriteTokens) >= 0, at.key("usage"), "has a negative count", "")
