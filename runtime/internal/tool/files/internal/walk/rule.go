@@ -3,6 +3,7 @@ package walk
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 // rule is one line of an ignore file.
@@ -45,7 +46,7 @@ func parseRule(line string) (r rule, ok bool) {
 		return r, false
 	}
 	var err error
-	r.expression, err = regexp.Compile(source)
+	r.expression, err = regexp.Compile(bytewise(source))
 	return r, err == nil
 }
 
@@ -61,8 +62,20 @@ func (r *rule) matches(path, name string, isFolder bool) bool {
 	case !strings.HasPrefix(name, r.prefix) || !strings.HasSuffix(name[len(r.prefix):], r.suffix):
 		return false
 	default:
-		return r.expression == nil || r.expression.MatchString(name)
+		return r.expression == nil || r.expression.MatchString(bytewise(name))
 	}
+}
+
+// bytewise makes each byte a character, since git's "?" and classes match bytes.
+func bytewise(text string) string {
+	if utf8.RuneCountInString(text) == len(text) {
+		return text
+	}
+	runes := make([]rune, len(text))
+	for i := range runes {
+		runes[i] = rune(text[i])
+	}
+	return string(runes)
 }
 
 // translate turns git's dialect of glob into a regular expression. Glob libraries
