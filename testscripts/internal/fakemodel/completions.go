@@ -2,7 +2,6 @@ package fakemodel
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/http"
 
@@ -70,13 +69,10 @@ func (c *chatContent) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func (completions) Parse(_ http.Header, body []byte) (*Request, error) {
+func (completions) Parse(body []byte) (*Request, error) {
 	var in chatRequest
 	if err := json.Unmarshal(body, &in); err != nil {
 		return nil, fmt.Errorf("the body is not a chat request: %w", err)
-	}
-	if in.Model == "" || len(in.Messages) == 0 || !in.Stream {
-		return nil, errors.New("model, messages and stream: true are required")
 	}
 	out := &Request{Model: in.Model, Effort: in.ReasoningEffort, MaxTokens: cmp.Or(in.MaxCompletionTokens, in.MaxTokens)}
 	for _, tool := range in.Tools {
@@ -166,17 +162,10 @@ func (completions) Stream(request *Request, reply Reply) (content, ending []Even
 	return content, append(ending, Event{Data: "[DONE]"})
 }
 
-func (completions) ErrorBody(status int, message string) any {
-	type fault struct {
-		Message string `json:"message"`
-		Type    string `json:"type"`
-	}
-	kind := "invalid_request_error"
-	switch {
-	case status == http.StatusTooManyRequests:
-		kind = "rate_limit_error"
-	case status >= http.StatusInternalServerError:
-		kind = "server_error"
-	}
-	return map[string]fault{"error": {Message: message, Type: kind}}
+func (completions) ErrorBody(status int, message string) any { return openAIErrorBody(status, message) }
+
+func (completions) Overflow(tokens, window int) Reply {
+	message := fmt.Sprintf("This model's maximum context length is %d tokens. However, your messages resulted in %d tokens. "+
+		"Please reduce the length of the messages.", window, tokens)
+	return Reply{Status: http.StatusBadRequest, Raw: encode(openAIErrorEnvelope{overflowError(message, "messages")})}
 }

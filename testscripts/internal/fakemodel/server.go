@@ -22,6 +22,8 @@ type Server struct {
 
 	mu         sync.Mutex // guards the fields below, and each Exchange's state
 	auto       Responder
+	rules      Rules
+	issued     issued
 	exchanges  []*Exchange
 	rejections []string
 	stats      Stats
@@ -33,6 +35,8 @@ type Stats struct {
 	Requests int
 	// Held counts the open requests without an answer, and Peak is its highest value.
 	Held, Peak int
+	// Overflows counts the requests that exceeded Rules.ContextWindow.
+	Overflows int
 	// Turns counts the replies that were whole streams, and Usage sums them.
 	Turns int
 	Usage Usage
@@ -129,6 +133,9 @@ func (e *Exchange) answer(reply Reply) {
 			stats.Usage.CacheWrite += u.CacheWrite
 		}
 	}
+	if !e.server.Forget {
+		e.server.issued.remember(e.Request, reply)
+	}
 	e.reply <- reply
 }
 
@@ -167,9 +174,13 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // The client left while it was sending.
 	}
-	request, err := dialect.Parse(r.Header, body)
+	request, err := s.accept(dialect, r.Header, body)
 	if err != nil {
-		s.reject(w, dialect, http.StatusBadRequest, err.Error())
+		s.reject(w, dialect, statusOf(err), err.Error())
+		return
+	}
+	if reply, overflows := s.overflow(dialect, request, body); overflows {
+		write(w, dialect, request, reply)
 		return
 	}
 	request.API, request.Body = dialect.API(), body

@@ -138,17 +138,21 @@ type Dialect interface {
 	API() string
 	// Path is how the API's URL path ends.
 	Path() string
+	// Check returns a Refusal for a request that the real API would refuse.
+	Check(in Incoming) error
 	// Parse reads a request. An error rejects it with status 400.
-	Parse(header http.Header, body []byte) (*Request, error)
+	Parse(body []byte) (*Request, error)
 	// Stream words a reply, whose Finish and call IDs are set. A stream that is
 	// cut short has the content and lacks the ending.
 	Stream(request *Request, reply Reply) (content, ending []Event)
 	// ErrorBody is the JSON body of an HTTP error.
 	ErrorBody(status int, message string) any
+	// Overflow is the API's answer to a prompt of more tokens than the model takes.
+	Overflow(tokens, window int) Reply
 }
 
 func dialects() []Dialect {
-	return []Dialect{completions{}}
+	return []Dialect{completions{}, responses{}, messages{}}
 }
 
 // halves splits text between two runes, so that clients have deltas to join.

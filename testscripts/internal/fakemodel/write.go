@@ -3,6 +3,7 @@ package fakemodel
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"slices"
@@ -45,14 +46,18 @@ func write(w http.ResponseWriter, dialect Dialect, request *Request, reply Reply
 		if reply.Cut == "" {
 			events = append(events, ending...)
 		}
-		for _, event := range events {
-			if event.Name != "" {
-				_, _ = fmt.Fprintf(w, "event: %s\n", event.Name)
-			}
-			_, _ = fmt.Fprintf(w, "data: %s\n\n", encode(event.Data))
-		}
+		writeEvents(w, events)
 	}
 	_ = http.NewResponseController(w).Flush()
+}
+
+func writeEvents(w io.Writer, events []Event) {
+	for _, event := range events {
+		if event.Name != "" {
+			_, _ = fmt.Fprintf(w, "event: %s\n", event.Name)
+		}
+		_, _ = fmt.Fprintf(w, "data: %s\n\n", encode(event.Data))
+	}
 }
 
 func encode(data any) []byte {
