@@ -40,6 +40,12 @@ const (
 	CodeContextOverflow  ErrorCode = "CONTEXT_OVERFLOW"
 )
 
+// Codes that only diagnostics carry.
+const (
+	CodeUnreadable         ErrorCode = "UNREADABLE"
+	CodeLinkOutsideProject ErrorCode = "LINK_OUTSIDE_PROJECT"
+)
+
 // Error is a fault with its code and, when it is known, its fix.
 type Error struct {
 	Code    ErrorCode `json:"errorCode"`
