@@ -2,9 +2,7 @@ package catalog
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/subagentd/subagentd/protocol"
 )
@@ -92,24 +90,16 @@ func (l *loader) judge(subagent *Subagent) protocol.State {
 func (l *loader) chooseModel(subagent *Subagent, line int) {
 	var first *protocol.Error
 	for i, name := range subagent.Models {
-		var err error
-		if !strings.EqualFold(name, inheritModel) {
-			err = l.checkModel(name)
-		}
+		err := l.checkModel(name)
 		if err == nil {
 			subagent.Model = &subagent.Models[i]
 			return
 		}
 		first = cmp.Or(first, protocol.AsError(err))
 	}
-	if first == nil {
-		return
+	if first != nil {
+		l.warn(subagent, line, first)
 	}
-	if !strings.Contains(first.Hint, "aliases") {
-		alias := fmt.Sprintf("add `aliases: {%q: inherit}` to the profile", subagent.Models[0])
-		first.Hint = strings.TrimPrefix(first.Hint+"; or "+alias, "; or ")
-	}
-	l.warn(subagent, line, first)
 }
 
 func (l *loader) warn(subagent *Subagent, line int, err *protocol.Error) {

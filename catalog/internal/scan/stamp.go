@@ -2,8 +2,8 @@ package scan
 
 import "time"
 
-// File systems take their times from a clock that ticks: every few milliseconds where they keep
-// fractions of a second, and every two seconds at worst where they don't.
+// File systems take their times from a clock that ticks: every few milliseconds on most, and every
+// two seconds at worst on those, such as FAT, that keep nothing finer than a hundredth of a second.
 const (
 	fineTick   = 50 * time.Millisecond
 	coarseTick = 3 * time.Second
@@ -20,14 +20,9 @@ type stamp struct {
 // settledAt reports whether the clock has ticked since the last change. Until it has, a second
 // edit of the same size would leave the same stamp, so only the text can be trusted.
 func (s stamp) settledAt(now time.Time) bool {
-	for _, at := range [...]int64{s.changed, s.modified} {
-		tick := fineTick
-		if at%int64(time.Second) == 0 {
-			tick = coarseTick
-		}
-		if now.Sub(time.Unix(0, at)) <= tick {
-			return false
-		}
+	tick := fineTick
+	if s.changed%int64(10*time.Millisecond) == 0 {
+		tick = coarseTick
 	}
-	return true
+	return now.Sub(time.Unix(0, s.changed)) > tick
 }

@@ -108,7 +108,9 @@ func translate(name string) []string {
 }
 
 func mcpRule(server, tool string) []string {
-	notInName := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r) }
+	notInName := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r)
+	}
 	if server == "" || strings.ContainsFunc(server+strings.TrimSuffix(tool, All), notInName) {
 		return nil
 	}

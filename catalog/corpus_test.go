@@ -1,0 +1,87 @@
+package catalog
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/catalog/internal/frontmatter"
+	"github.com/subagentd/subagentd/catalog/internal/scan"
+	"github.com/subagentd/subagentd/catalog/internal/textfile"
+	"github.com/subagentd/subagentd/protocol"
+)
+
+// corpusRow is a line of a corpus's expected.jsonl.
+type corpusRow struct {
+	File, Kind, Name, DescriptionPrefix string
+	Tools                               []string
+	Model                               json.RawMessage
+}
+
+func TestCorpusOfSubagents(t *testing.T) {
+	corpus := os.Getenv("SUBAGENTD_CORPUS")
+	if corpus == "" {
+		t.Skip("needs other people's definitions: set SUBAGENTD_CORPUS to a folder with expected.jsonl")
+	}
+	expected, err := os.ReadFile(filepath.Join(corpus, "expected.jsonl"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	checked := 0
+	for line := range bytes.Lines(expected) {
+		var want corpusRow
+		if err := json.Unmarshal(line, &want); err != nil {
+			t.Fatal(err)
+		}
+		if want.Kind == "agent" {
+			checked++
+			t.Run(want.File, func(t *testing.T) { checkCorpusFile(t, filepath.Join(corpus, want.File), want) })
+		}
+	}
+	if checked == 0 {
+		t.Fatal("the corpus lists no agent")
+	}
+}
+
+func checkCorpusFile(t *testing.T, path string, want corpusRow) {
+	text, err := textfile.Read(path, scan.MaxBytes)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := parseDefinition(path, text, parseOptions{allToolsByDefault: true})
+	if (got.State == protocol.StateInvalid) != (want.DescriptionPrefix == "") {
+		t.Fatalf("state %s, diagnostics %+v", got.State, got.diagnostics)
+	}
+	if got.State == protocol.StateInvalid {
+		return
+	}
+	if want.Name != "" && got.DisplayName != want.Name {
+		t.Errorf("name %q, want %q", got.DisplayName, want.Name)
+	}
+	if !strings.HasPrefix(strings.Join(strings.Fields(got.Description), " "), want.DescriptionPrefix) {
+		t.Errorf("description %q, want the prefix %q", got.Description, want.DescriptionPrefix)
+	}
+	var models []string
+	if json.Unmarshal(want.Model, &models) != nil {
+		models = []string{strings.Trim(string(want.Model), `"`)}
+	}
+	if !slices.Equal(got.Models, models) {
+		t.Errorf("models %q, want %q", got.Models, models)
+	}
+	document, _ := frontmatter.Parse(text, definitionKeys())
+	var tools []string
+	for _, field := range document.Find("tools") {
+		tools, _ = field.List()
+	}
+	if !slices.Equal(tools, want.Tools) {
+		t.Errorf("tools as written %q, want %q", tools, want.Tools)
+	}
+	if all := want.Tools == nil || slices.Contains(want.Tools, "*"); slices.Contains(got.Tools, "*") != all {
+		t.Errorf("tools %q from %q", got.Tools, want.Tools)
+	}
+}
