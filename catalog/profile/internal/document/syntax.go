@@ -1,9 +1,27 @@
 package document
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
+
+	json "github.com/goccy/go-json"
 )
+
+// jsonAsYAML rewrites the escapes that JSON has and yaml.v3 lacks: `\/` and surrogate pairs.
+func jsonAsYAML(text string) string {
+	if !strings.Contains(text, `\`) || !json.Valid([]byte(text)) {
+		return text
+	}
+	escapes := regexp.MustCompile(`\\(u[dD][89abAB]..\\u[dD][c-fC-F]..|.)`)
+	return escapes.ReplaceAllStringFunc(text, func(escape string) string {
+		var character string
+		if (len(escape) > 2 || escape == `\/`) && json.Unmarshal([]byte(`"`+escape+`"`), &character) == nil {
+			return character
+		}
+		return escape
+	})
+}
 
 // syntaxFault rewords an error of the YAML parser, and never repeats the file's text.
 func syntaxFault(err error, text string) *Fault {
@@ -31,6 +49,11 @@ func syntaxFault(err error, text string) *Fault {
 	case strings.Contains(cause, "tab character") || indentedWithTab(lines[line-1]):
 		line = firstLine(lines, line, line, indentedWithTab)
 		cause, hint = "a tab is used to indent", "indent with spaces"
+	case strings.HasPrefix(lines[line-1], "```"):
+		cause, hint = "a Markdown fence was pasted with the text", "remove the ``` lines"
+	case strings.Contains(text, ":\u00a0"):
+		line = firstLine(lines, 1, line, func(l string) bool { return strings.Contains(l, ":\u00a0") })
+		cause, hint = "a no-break space follows a colon", "type a plain space in its place"
 	case strings.Contains(cause, "escape") || strings.Contains(cause, "hexdecimal"):
 		hint = `put a Windows path in single quotes, as in 'C:\tools'`
 	case strings.Contains(cause, "mapping values are not allowed"):

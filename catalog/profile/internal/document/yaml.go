@@ -38,7 +38,7 @@ func Parse[T any](text string) (Document, *Fault) {
 
 // soleDocument returns no node for a file of blanks and comments.
 func soleDocument(text string) (*yaml.Node, *Fault) {
-	decoder := yaml.NewDecoder(strings.NewReader(text))
+	decoder := yaml.NewDecoder(strings.NewReader(jsonAsYAML(text)))
 	var found *yaml.Node
 	for {
 		var next yaml.Node
@@ -137,6 +137,9 @@ func (c *converter) fill(object map[string]any, node *yaml.Node, t reflect.Type,
 		converted, fault := c.convert(value, valueType, at, depth+1)
 		if fault != nil {
 			return fault
+		}
+		if converted == nil && t.Kind() == reflect.Map && valueType.Kind() == reflect.String {
+			converted = "" // `NAME:` sets a variable to nothing.
 		}
 		object[name] = converted
 	}
