@@ -34,7 +34,7 @@ func (s *server) readRequests(ctx context.Context, in io.Reader) error {
 		case message.Method != "":
 			s.serveRequest(ctx, message)
 		case !s.host.deliver(message):
-			s.logf("ignored a reply with id %s: no request waits for it", protocol.Quote(string(message.ID)))
+			s.logf("ignored a reply with id %.128s: no request waits for it", message.ID)
 		}
 		s.inflight.work.Done()
 	}

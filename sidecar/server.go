@@ -64,7 +64,10 @@ type server struct {
 //
 // A Read or Write that blocks for ever is left behind; closing the stream ends it.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
-	s := newServer(out, options)
+	return newServer(out, options).serve(ctx, in)
+}
+
+func (s *server) serve(ctx context.Context, in io.Reader) error {
 	ctx, abort := context.WithCancel(ctx)
 	defer abort()
 	context.AfterFunc(ctx, s.out.unblock)
