@@ -21,6 +21,7 @@ type area struct {
 func (s *server) areas() []area {
 	return []area{
 		{"sidecar", s.sidecarRoutes()},
+		{"subagent", s.subagentRoutes()},
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/subagentd/subagentd/catalog"
 	"github.com/subagentd/subagentd/catalog/profile"
 )
 
@@ -46,6 +47,7 @@ type server struct {
 	out     *outbox
 	log     *outbox
 
+	catalog  *catalog.Store
 	profiles *profile.Source
 	// lastProfile is the last valid profile that was seen.
 	lastProfile atomic.Pointer[profile.Profile]
@@ -107,6 +109,7 @@ func newServer(out io.Writer, options Options) *server {
 	}
 	s := &server{options: options, routes: map[string]route{}, out: newOutbox(out), log: newOutbox(options.Log)}
 	s.host = newHost(s.out, s.logf)
+	s.catalog = catalog.NewStore(options.Home, options.DataDir)
 	s.profiles = profile.NewSource(options.ProfilePath, options.ProfileRequired, options.Environ)
 	for _, area := range s.areas() {
 		for _, route := range area.routes {
