@@ -88,7 +88,7 @@ func (f Field) joinItems() (string, error) {
 		}
 		items[i] = item.Value
 	}
-	return strings.Join(items, ","), nil
+	return strings.Join(items, ", "), nil
 }
 
 func splitItems(text string) (items []string, balanced bool) {

@@ -3,6 +3,7 @@ package frontmatter
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"gopkg.in/yaml.v3"
 )
@@ -25,6 +26,9 @@ func recoverFields(header string, firstLine int, known []string, budget *int) []
 	var current *entry
 	for i, line := range lines {
 		key, value, ok := cutKey(line)
+		if !ok {
+			key, value, ok = cutMistypedKey(line, known)
+		}
 		if ok && (current == nil || current.endsAt(line, key, quoted[i], known)) {
 			current = &entry{key: key, line: firstLine + i, value: []string{value}}
 			entries = append(entries, current)
@@ -142,6 +146,18 @@ func cutKey(line string) (key, value string, ok bool) {
 	key = unquote(strings.TrimSpace(key))
 	notInKey := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' }
 	return key, value, ok && key != "" && key[0] != '-' && !strings.ContainsFunc(key, notInKey)
+}
+
+// cutMistypedKey reads "tools = read", "allowed tools: read" and a full-width colon, which would
+// otherwise pass for more of the value above.
+func cutMistypedKey(line string, known []string) (key, value string, ok bool) {
+	at := strings.IndexAny(line, ":：=")
+	if at < 0 {
+		return "", "", false
+	}
+	_, size := utf8.DecodeRuneInString(line[at:])
+	key = strings.TrimSpace(line[:at])
+	return key, line[at+size:], oneOf(key, known) && unicode.IsLetter(rune(key[0]))
 }
 
 func indented(line string) bool {

@@ -71,7 +71,8 @@ func Translate(name string) (rules []string, exact bool) {
 		return rules, false
 	}
 	rules = nil
-	for pattern := range strings.SplitSeq(qualifier, ",") {
+	// A comma inside a word, as in --format=%h,%s, starts no new pattern.
+	for pattern := range strings.SplitSeq(strings.ReplaceAll(qualifier, "*,", "*, "), ", ") {
 		if pattern = strings.TrimSpace(pattern); pattern != "" {
 			rules = append(rules, "bash("+pattern+")")
 		}
