@@ -1,18 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
-	"os/user"
-	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 
+	"github.com/subagentd/subagentd/cmd/subagentd/internal/places"
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/sidecar"
 )
@@ -71,59 +68,14 @@ func explainFlagError(set *flag.FlagSet, err error) error {
 
 // options fills in the defaults and makes every path absolute.
 func (f serveFlags) options() (sidecar.Options, error) {
-	home, err := homeDir()
-	if err != nil {
-		return sidecar.Options{}, err
-	}
-	dataDir, err := absolute(cmp.Or(f.dataDir, os.Getenv("SUBAGENTD_DATA_DIR"), filepath.Join(userDataDir(home), "subagentd")), home)
-	if err != nil {
-		return sidecar.Options{}, err
-	}
-	profile, err := absolute(cmp.Or(f.profile, filepath.Join(dataDir, "profile.yaml")), home)
+	paths, err := places.Resolve(f.dataDir, f.profile)
 	return sidecar.Options{
-		Home:            home,
-		DataDir:         dataDir,
-		ProfilePath:     profile,
+		Home:            paths.Home,
+		DataDir:         paths.DataDir,
+		ProfilePath:     paths.Profile,
 		ProfileRequired: f.profile != "",
 		Environ:         os.Environ(),
 		Version:         version,
 		Log:             os.Stderr,
 	}, err
-}
-
-// homeDir also works for a host that spawns with an environment of its own making.
-func homeDir() (string, error) {
-	home, err := os.UserHomeDir()
-	if err == nil {
-		return filepath.Abs(home)
-	}
-	if account, lookupErr := user.Current(); lookupErr == nil && account.HomeDir != "" {
-		return account.HomeDir, nil
-	}
-	return "", fmt.Errorf("cannot find the home folder: %w", err)
-}
-
-func userDataDir(home string) string {
-	switch runtime.GOOS {
-	case "darwin":
-		return filepath.Join(home, "Library", "Application Support")
-	case "windows":
-		return cmp.Or(os.Getenv("APPDATA"), filepath.Join(home, "AppData", "Roaming"))
-	}
-	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
-		return dir
-	}
-	return filepath.Join(home, ".local", "share")
-}
-
-// absolute expands ~ itself, because a host spawns without a shell.
-func absolute(path, home string) (string, error) {
-	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
-		path = home + rest
-	}
-	resolved, err := filepath.Abs(path)
-	if err != nil {
-		return "", fmt.Errorf("cannot resolve %s: %w", protocol.Quote(path), err)
-	}
-	return resolved, nil
 }
