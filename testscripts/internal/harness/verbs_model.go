@@ -11,17 +11,19 @@ import (
 
 func modelVerbs() verbs {
 	subverbs := verbs{
-		"await":    {usage: "[-as NAME] KEY [PATTERN…]", min: 1, max: many, run: (*script).modelAwait, not: (*script).modelNotAwait},
-		"reply":    {usage: "KEY REPLY…", min: 1, max: many, run: (*script).modelReply},
-		"tool":     {usage: "KEY TOOL INPUT [PATTERN…]", min: 3, max: many, run: (*script).modelTool},
-		"auto":     {usage: "[-match KEY] REPLY… | off", min: 1, max: many, run: (*script).modelAuto},
-		"held":     {usage: "N", min: 1, max: 1, run: (*script).modelHeld},
-		"closed":   {usage: "KEY", min: 1, max: 1, run: (*script).modelClosed},
-		"count":    {usage: "N", min: 1, max: 1, run: (*script).modelCount},
-		"peak":     {usage: "N", min: 1, max: 1, run: (*script).modelPeak},
-		"requests": {usage: "PATTERN…", min: 1, max: many, run: (*script).modelRequests},
-		"usage":    {usage: "PATTERN…", min: 1, max: many, run: (*script).modelUsage},
-		"rejected": {usage: "TEXT", min: 1, max: 1, run: (*script).modelRejected},
+		"await":     {usage: "[-as NAME] KEY [PATTERN…]", min: 1, max: many, run: (*script).modelAwait, not: (*script).modelNotAwait},
+		"reply":     {usage: "KEY REPLY…", min: 1, max: many, run: (*script).modelReply},
+		"tool":      {usage: "KEY TOOL INPUT [PATTERN…]", min: 3, max: many, run: (*script).modelTool},
+		"auto":      {usage: "[-match KEY] REPLY… | off", min: 1, max: many, run: (*script).modelAuto},
+		"held":      {usage: "N", min: 1, max: 1, run: (*script).modelHeld},
+		"closed":    {usage: "KEY", min: 1, max: 1, run: (*script).modelClosed},
+		"count":     {usage: "N", min: 1, max: 1, run: (*script).modelCount},
+		"peak":      {usage: "N", min: 1, max: 1, run: (*script).modelPeak},
+		"requests":  {usage: "PATTERN…", min: 1, max: many, run: (*script).modelRequests},
+		"usage":     {usage: "PATTERN…", min: 1, max: many, run: (*script).modelUsage},
+		"rejected":  {usage: "TEXT", min: 1, max: 1, run: (*script).modelRejected},
+		"rules":     {usage: "[-window TOKENS] [-key KEY] [-keyless]", max: many, run: (*script).modelRules},
+		"overflows": {usage: "N", min: 1, max: 1, run: (*script).modelOverflows},
 	}
 	dispatch := func(negated bool) func(*script, []string) {
 		return func(s *script, args []string) {
