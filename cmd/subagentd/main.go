@@ -10,6 +10,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/subagentd/subagentd/cmd/subagentd/internal/demo"
 	"github.com/subagentd/subagentd/protocol"
 )
 
@@ -31,6 +32,7 @@ type command struct {
 
 func commands() []command {
 	return []command{
+		{"demo", "show a launch, a parallel batch and a chain on this folder", demo.Main},
 		{"version", "print the version", printVersion},
 		{"help", "print this text", printHelp},
 	}

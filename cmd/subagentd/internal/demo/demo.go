@@ -1,0 +1,114 @@
+// Package demo plays a host: it spawns subagentd, delegates work on the current
+// folder, and shows the lines that pass between the two.
+package demo
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+const usage = `Usage: subagentd demo [--model provider/id] [--profile FILE] [--full]
+
+Spawns a sidecar and shows a launch, a parallel batch and a chain over the
+current folder. It only reads, and keeps its data in a temporary folder.
+
+  --model provider/id  use a real model instead of the scripted one
+  --profile FILE       the profile that --model is looked up in (default: your own)
+  --full               show every line whole
+`
+
+// Exit statuses.
+const (
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+type options struct {
+	model, profile string
+	full           bool
+}
+
+// Main runs the demo command and returns its exit status.
+func Main(args []string, stdout, stderr io.Writer) int {
+	opts, err := parseOptions(args)
+	if errors.Is(err, flag.ErrHelp) {
+		fmt.Fprint(stdout, usage)
+		return 0
+	}
+	if err != nil {
+		fmt.Fprintf(stderr, "subagentd demo: %v\n\n%s", err, usage)
+		return exitUsage
+	}
+	// Catching these, SIGPIPE from "demo | head" too, lets the temporary folder be removed.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	if err := run(ctx, opts, stdout, stderr); err != nil {
+		if ctx.Err() != nil {
+			err = errors.New("interrupted")
+		}
+		fmt.Fprintln(stderr, "subagentd demo:", printable(protocol.AsError(err).Explain()))
+		return exitFailed
+	}
+	return 0
+}
+
+func parseOptions(args []string) (options, error) {
+	var opts options
+	flags := flag.NewFlagSet("demo", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.Func("model", "", func(model string) error {
+		if opts.model = model; model == "" {
+			return errors.New("name a model as provider/id")
+		}
+		return nil
+	})
+	flags.StringVar(&opts.profile, "profile", "", "")
+	flags.BoolVar(&opts.full, "full", false, "")
+	switch err := flags.Parse(args); {
+	case err != nil:
+		if name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); unknown {
+			nearest := protocol.Nearest(name, []string{"model", "profile", "full", "help"})
+			return opts, fmt.Errorf("flag --%s is unknown; did you mean --%s?", name, nearest)
+		}
+		return opts, err
+	case flags.NArg() > 0:
+		return opts, fmt.Errorf("unexpected argument %q; the demo works on the current folder", flags.Arg(0))
+	case opts.profile != "" && opts.model == "":
+		return opts, errors.New("--profile needs --model; the scripted model brings its own profile")
+	}
+	return opts, nil
+}
+
+func run(ctx context.Context, opts options, stdout, stderr io.Writer) (err error) {
+	project, err := os.Getwd()
+	if err != nil {
+		return fmt.Errorf("find the current folder: %w", err)
+	}
+	scratch, err := os.MkdirTemp("", "subagentd-demo-")
+	if err != nil {
+		return fmt.Errorf("make a temporary folder: %w", err)
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+
+	cmd, err := sidecarCommand(ctx, opts, scratch)
+	if err != nil {
+		return err
+	}
+	cmd.Stderr = stderr
+	view := newView(stdout, opts.full)
+	host, err := startHost(cmd, view)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, host.hangUp()) }()
+	return tour{host: host, view: view, project: project, model: opts.model}.play()
+}

@@ -1,0 +1,95 @@
+package demo
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+// A tour is the three requests that a host lives on. script.yaml answers its tasks.
+type tour struct {
+	host    *host
+	view    *view
+	project string
+	// model is empty for the scripted one.
+	model string
+}
+
+func (t tour) play() error {
+	t.introduce()
+
+	t.view.caption("1. Launch: on every prompt, the app asks what its model may use.")
+	if err := t.launch(); err != nil {
+		return err
+	}
+
+	t.view.caption("2. Parallel: three subagents work at once, and the results keep their order.")
+	err := t.delegate(protocol.RunParams{RunID: "survey", Tasks: []protocol.Item{
+		{Agent: "explorer", Task: "List what is at the top of this folder."},
+		{Agent: "explorer", Task: "Name a few documentation files."},
+		{Agent: "explorer", Task: "Find a few tests."},
+	}})
+	if err != nil {
+		return err
+	}
+
+	t.view.caption("3. Chain: the second step gets the first one's answer in place of <previous>.")
+	err = t.delegate(protocol.RunParams{RunID: "review", Chain: []protocol.Item{
+		{Agent: "explorer", Task: "Read how the README begins."},
+		{Agent: "code-reviewer", Task: "Check this against the code: <previous>"},
+	}})
+	if err != nil {
+		return err
+	}
+
+	t.view.caption("Done. Any program that can spawn a process can send these lines: see docs/protocol.md.")
+	return nil
+}
+
+func (t tour) introduce() {
+	t.view.title("subagentd demo in " + t.project)
+	if t.model == "" {
+		t.view.say("The model is scripted. The sidecar, its lines and its tools are real, and only read.")
+		t.view.say("Add --model provider/id to run the same on a real model.")
+	} else {
+		t.view.say("The model is " + t.model + ". The tools only read, and what they read goes to that model.")
+	}
+	t.view.legend()
+}
+
+func (t tour) launch() error {
+	var launch protocol.Launch
+	params := protocol.LaunchParams{ProjectPath: t.project, Parent: protocol.Parent{Model: t.model}}
+	if err := t.host.call("resolveAgentRuntimeLaunch", params, &launch); err != nil {
+		return err
+	}
+	t.view.say("")
+	for _, subagent := range launch.Subagents {
+		t.view.row(subagent.Name, subagent.Description)
+	}
+	for _, diagnostic := range launch.Diagnostics {
+		t.view.row(string(diagnostic.Severity), diagnostic.Message)
+	}
+	return nil
+}
+
+func (t tour) delegate(params protocol.RunParams) error {
+	params.Model, params.ProjectPath, params.Permission = t.model, t.project, protocol.PermissionReadOnly
+	var run protocol.RunResult
+	if err := t.host.call("subagent/run", params, &run); err != nil {
+		return err
+	}
+	t.view.say("")
+	var faults []string
+	for _, item := range run.Results {
+		t.view.result(item)
+		if item.Error != nil && !item.Status.Answered() && item.Status != protocol.StatusSkipped {
+			faults = append(faults, fmt.Sprintf("item %d: %s", item.Index, item.Error.Explain()))
+		}
+	}
+	if !run.Status.Answered() {
+		return fmt.Errorf("the %s run %s\n  %s", run.Mode, run.Status, strings.Join(faults, "\n  "))
+	}
+	return nil
+}
