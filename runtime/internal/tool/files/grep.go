@@ -67,9 +67,7 @@ func (w Workspace) grep(in grepInput) (tool.Call, error) {
 	}
 	return w.call(in.Path, reading, func(ctx context.Context, path string) (tool.Result, error) {
 		results := newPage(in.Offset, in.Limit, defaultMatches)
-		// No page holds more results than this, whatever its limit.
-		needed := results.offset + min(results.limit, maxPageBytes/2) + 1
-		job := grepJob{w, in, pattern, needed}
+		job := grepJob{w, in, pattern}
 		if statFolder(path) != nil {
 			return job.oneFile(ctx, path, results)
 		}
@@ -118,7 +116,6 @@ type grepJob struct {
 	workspace Workspace
 	input     grepInput
 	pattern   *search.Pattern
-	needed    int
 }
 
 func (j grepJob) oneFile(ctx context.Context, path string, results *page) (tool.Result, error) {
@@ -179,17 +176,17 @@ func (j grepJob) tree(ctx context.Context, all iter.Seq[*batch], results *page) 
 
 func (j grepJob) batch(ctx context.Context, scanner *search.Scanner, b *batch) {
 	defer close(b.done)
-	missing := j.needed
+	// Whatever earlier batches find, the real page is full no later than one that only this batch fills.
+	own := newPage(j.input.Offset, j.input.Limit, defaultMatches)
 	for _, entry := range b.entries {
-		if missing == 0 || ctx.Err() != nil {
+		if own.more || ctx.Err() != nil {
 			return
 		}
 		err := entry.Err
 		if err == nil {
 			err = j.file(ctx, scanner, entry.Path, func(result string) bool {
 				b.finds = append(b.finds, found{text: result})
-				missing--
-				return missing > 0
+				return own.add(result)
 			})
 		}
 		if err != nil && !errors.Is(err, search.ErrBinary) {

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // keepOwner does what it may: only root can give a file away, and others can set just the group.
@@ -14,5 +16,7 @@ func keepOwner(draft *os.File, old fs.FileInfo) {
 		_ = draft.Chown(-1, int(stat.Gid))
 	}
 }
+
+func mayWrite(path string) bool { return unix.Access(path, unix.W_OK) == nil }
 
 func rename(from, to string) error { return os.Rename(from, to) }

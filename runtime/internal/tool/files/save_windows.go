@@ -12,6 +12,9 @@ import (
 // keepOwner has nothing to do: a new file inherits its folder's access list.
 func keepOwner(*os.File, fs.FileInfo) {}
 
+// mayWrite leaves the decision to the rename, which the file's access list governs.
+func mayWrite(string) bool { return true }
+
 // rename tries for about a second, since Windows refuses while a sibling's
 // grep or a virus scanner has the file open.
 func rename(from, to string) error {

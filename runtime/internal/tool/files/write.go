@@ -72,8 +72,8 @@ func load(ctx context.Context, path string) (data []byte, info fs.FileInfo, err 
 		return nil, nil, err
 	}
 	// A rename would replace it regardless.
-	if info.Mode().Perm()&0o222 == 0 {
-		return nil, nil, errors.New("is marked read-only")
+	if info.Mode().Perm()&0o222 == 0 || !mayWrite(path) {
+		return nil, nil, errors.New("is read-only")
 	}
 	err = withFile(ctx, path, func(file *os.File) error {
 		data, err = io.ReadAll(io.LimitReader(file, maxEditBytes+1))

@@ -2,6 +2,7 @@
 package search
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"regexp"
@@ -103,12 +104,14 @@ func shortest(texts []string) int { return len(slices.MinFunc(texts, byLength)) 
 
 // lowerASCII copies text into buffer. Unlike bytes.ToLower, it keeps every offset.
 func lowerASCII(buffer, text []byte) []byte {
-	buffer = append(buffer[:0], text...)
-	for i, b := range buffer {
-		if b-'A' < 26 {
-			b += 'a' - 'A'
-		}
-		buffer[i] = b
+	const ones = 0x0101010101010101
+	buffer = append(append(buffer[:0], text...), make([]byte, 7)...)
+	// Eight bytes at a time: a byte's top bit says that it has reached 'A', or passed 'Z'.
+	for rest := buffer; len(rest) >= 8; rest = rest[8:] {
+		word := binary.LittleEndian.Uint64(rest)
+		low := word & (0x7f * ones)
+		upper := (low + (0x80-'A')*ones) &^ (low + (0x7f-'Z')*ones) &^ word & (0x80 * ones)
+		binary.LittleEndian.PutUint64(rest, word|upper>>2)
 	}
-	return buffer
+	return buffer[:len(text)]
 }

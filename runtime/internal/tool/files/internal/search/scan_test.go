@@ -18,8 +18,8 @@ func TestScanAgreesWithLineByLine(t *testing.T) {
 			}
 			return joined
 		}
-		source := some(1+random.IntN(3), "a", "ab", "B", "é", "É", "(ab|cd)", "(?i:c)", "d+", "a?", ".", `\w`, `\b`, "^", "$", "|", `\s`)
-		content := some(random.IntN(120), "a", "b", "A", "B", "cd", "C", "é", "É", " ", "xxxxxxx", "\n", "\n", "\r\n")
+		source := some(1+random.IntN(3), "a", "ab", "B", "é", "É", "(ab|cd)", "(?i:c)", "d+", "z", "@", `\[`, "a?", ".", `\w`, `\b`, "^", "$", "|", `\s`)
+		content := some(random.IntN(120), "a", "b", "A", "B", "cd", "C", "Z", "@", "[", "{", "é", "É", " ", "xxxxxxx", "\n", "\n", "\r\n")
 		around, ignoreCase := random.IntN(4), random.IntN(2) == 0
 
 		pattern, err := Compile(source, false, ignoreCase)

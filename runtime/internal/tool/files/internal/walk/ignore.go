@@ -36,8 +36,15 @@ func rulesAbove(start, project string) *ignoreFile {
 		folder = filepath.Dir(folder)
 		parents = append(parents, folder)
 	}
-	for _, folder := range slices.Backward(parents) {
+	downward := append([]string{start}, parents...)
+	slices.Reverse(downward)
+	for i, folder := range downward[:len(parents)] {
 		rules = rules.with(folder, filepath.Join(folder, ".gitignore"))
+		// Whoever asks for an ignored folder wants its contents. It may be the
+		// whole project, in a home folder whose repository ignores "*".
+		if rules.ignores(filepath.ToSlash(downward[i+1]), true) {
+			rules = nil
+		}
 	}
 	return rules
 }
