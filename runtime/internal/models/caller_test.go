@@ -1,0 +1,168 @@
+package models
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/subagentd/subagentd/catalog/profile"
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+)
+
+// answers holds a whole stream for each API, with reasoning, the text "hello" and a tool call.
+var answers = map[protocol.API]string{
+	protocol.APIOpenAICompletions: `data: {"choices":[{"delta":{"reasoning":"hm","content":"hello"}}]}
+
+data: {"choices":[{"delta":{"tool_calls":[{"index":0,"id":"a","function":{"name":"ls","arguments":"{\"n\":1}"}}]}}]}
+
+data: {"choices":[{"delta":{},"finish_reason":"tool_calls"}],"usage":{"prompt_tokens":3,"completion_tokens":2}}`,
+	protocol.APIOpenAIResponses: `data: {"type":"response.output_item.done","item":{"type":"reasoning","id":"rs_1","encrypted_content":"x"}}
+
+data: {"type":"response.output_text.delta","output_index":1,"delta":"hello"}
+
+data: {"type":"response.output_item.done","output_index":2,"item":{"type":"function_call","call_id":"a","name":"ls","arguments":"{\"n\":1}"}}
+
+data: {"type":"response.completed","response":{"usage":{"input_tokens":3,"output_tokens":2}}}`,
+	protocol.APIAnthropicMessages: `data: {"type":"message_start","message":{"usage":{"input_tokens":3}}}
+
+data: {"type":"content_block_start","index":0,"content_block":{"type":"redacted_thinking","data":"x"}}
+
+data: {"type":"content_block_start","index":1,"content_block":{"type":"text","text":"hello"}}
+
+data: {"type":"content_block_start","index":2,"content_block":{"type":"tool_use","id":"a","name":"ls","input":{}}}
+
+data: {"type":"content_block_delta","index":2,"delta":{"partial_json":"{\"n\":1}"}}
+
+data: {"type":"message_delta","delta":{"stop_reason":"tool_use"},"usage":{"output_tokens":2}}
+
+data: {"type":"message_stop"}`,
+}
+
+const testKey = "sk-made-up-key"
+
+func modelAt(api protocol.API, baseURL string) profile.Model {
+	return profile.Model{
+		ModelConfig: protocol.ModelConfig{ID: "m"},
+		Endpoint:    profile.Endpoint{Name: "test", API: api, BaseURL: baseURL, APIKey: testKey},
+	}
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
+
+// turnOn takes a turn against a canned response, without a network.
+func turnOn(t *testing.T, api protocol.API, status int, body string) (llm.Response, error) {
+	t.Helper()
+	caller := &Caller{client: &http.Client{Transport: roundTripper(func(request *http.Request) (*http.Response, error) {
+		return &http.Response{StatusCode: status, Request: request, Body: io.NopCloser(strings.NewReader(body))}, nil
+	})}}
+	return caller.Turn(t.Context(), modelAt(api, "http://127.0.0.1"), llm.Request{Messages: []llm.Message{llm.UserText("hi")}}, llm.Observer{})
+}
+
+func TestNoPrefixOfAStreamIsAnAnswer(t *testing.T) {
+	for api, stream := range answers {
+		for end := range len(stream) {
+			if response, err := turnOn(t, api, http.StatusOK, stream[:end]); err == nil || len(response.Message.ToolCalls()) > 0 {
+				t.Fatalf("%s cut at byte %d: got %+v, %v", api, end, response, err)
+			}
+		}
+		response, err := turnOn(t, api, http.StatusOK, stream)
+		if calls := response.Message.ToolCalls(); err != nil || response.Message.Text() != "hello" || response.ContextTokens != 5 || len(calls) != 1 || calls[0].Arguments != `{"n":1}` {
+			t.Fatalf("%s whole: got %+v, %v", api, response, err)
+		}
+	}
+}
+
+func FuzzResponse(f *testing.F) {
+	for _, stream := range answers {
+		f.Add(stream, false)
+	}
+	f.Add(`{"error":{"message":"bad `+testKey+`","metadata":{"raw":"[{\"error\":1}]"}}}`, true)
+	f.Add(strings.Repeat("x", maxMessageBytes-20)+testKey, true)
+	f.Add(`data: {"choices":[null],"usage":{"prompt_tokens":-1}}`+"\n\ndata: "+testKey, false)
+	f.Fuzz(func(t *testing.T, body string, failed bool) {
+		status := http.StatusOK
+		if failed {
+			status = http.StatusBadRequest
+		}
+		for api := range answers {
+			response, err := turnOn(t, api, status, body)
+			if err == nil {
+				if failed || (response.Stop == llm.StopToolUse) != (len(response.Message.ToolCalls()) > 0) {
+					t.Fatalf("%s: got %+v", api, response)
+				}
+				continue
+			}
+			fault := protocol.AsError(err)
+			if fault.Code == protocol.CodeInternal || fault.Hint == "" || len(fault.Message) > 2*maxMessageBytes || strings.Contains(fault.Message, testKey) {
+				t.Fatalf("%s: got %+v", api, fault)
+			}
+		}
+	})
+}
+
+// A transcript has only one server.
+func TestKeyDoesNotFollowARedirect(t *testing.T) {
+	var reached atomic.Int32
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Add(1) }))
+	defer other.Close()
+	first := httptest.NewServer(http.RedirectHandler(other.URL+"/v1", http.StatusTemporaryRedirect))
+	defer first.Close()
+	caller := NewCaller()
+	defer caller.Close()
+	for api := range answers {
+		_, err := caller.Turn(t.Context(), modelAt(api, first.URL), llm.Request{Messages: []llm.Message{llm.UserText("hi")}}, llm.Observer{})
+		if err == nil || !strings.Contains(err.Error(), other.URL+"/v1 was not followed") || reached.Load() != 0 {
+			t.Errorf("%s: got %v, and %d requests at the other server", api, err, reached.Load())
+		}
+	}
+}
+
+// BenchmarkThousandTurns holds 1,000 calls open at once, then answers them all.
+func BenchmarkThousandTurns(b *testing.B) {
+	const calls = 1000
+	for api, stream := range answers {
+		b.Run(string(api), func(b *testing.B) {
+			var arrived sync.WaitGroup
+			var connections atomic.Int64
+			server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				_, _ = io.Copy(io.Discard, r.Body)
+				arrived.Done()
+				arrived.Wait()
+				_, _ = fmt.Fprint(w, stream, "\n\n")
+			}))
+			server.Config.ConnState = func(_ net.Conn, state http.ConnState) {
+				if state == http.StateNew {
+					connections.Add(1)
+				}
+			}
+			server.Start()
+			defer server.Close()
+			caller := NewCaller()
+			defer caller.Close()
+			request := llm.Request{Messages: []llm.Message{llm.UserText("hi")}}
+			for b.Loop() {
+				arrived.Add(calls)
+				var turns sync.WaitGroup
+				for range calls {
+					turns.Go(func() {
+						if _, err := caller.Turn(b.Context(), modelAt(api, server.URL), request, llm.Observer{}); err != nil {
+							b.Error(err)
+							arrived.Done() // The others wait for this call.
+						}
+					})
+				}
+				turns.Wait()
+			}
+			b.ReportMetric(float64(connections.Load()), "connections")
+		})
+	}
+}
