@@ -1,0 +1,84 @@
+package runtime
+
+import (
+	"cmp"
+	"fmt"
+	goruntime "runtime"
+	"strings"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+	"github.com/subagentd/subagentd/runtime/internal/tool"
+	"github.com/subagentd/subagentd/runtime/internal/tool/files"
+	"github.com/subagentd/subagentd/runtime/internal/tool/shell"
+)
+
+// child is an item at work on a model API. One goroutine owns it.
+type child struct {
+	*item
+	run        *run
+	permission protocol.Permission
+	system     string
+	// tools are those that the allowlist admits; nothing else can be called.
+	tools    []tool.Tool
+	shell    *shell.Shell
+	messages []llm.Message
+	turn     int
+}
+
+func newChild(r *run, it *item) *child {
+	c := &child{item: it, run: r}
+	c.permission = cmp.Or(r.params.Permission, protocol.PermissionAsk).Narrow(it.agent.Permission)
+	c.system = c.systemPrompt()
+	c.admit(files.Tools(files.Workspace{
+		Root: r.root, Cwd: it.cwd, Readable: []string{r.outputFolder()},
+		Vision: it.model.Vision == nil || *it.model.Vision,
+	})...)
+	if it.agent.Allows("bash") {
+		c.shell = shell.New(it.cwd, r.profile.Environ(), r.createOutputFile)
+		c.admit(c.shell.Tool())
+	}
+	return c
+}
+
+func (c *child) admit(tools ...tool.Tool) {
+	for _, candidate := range tools {
+		if c.agent.Allows(candidate.Name) {
+			c.tools = append(c.tools, candidate)
+		}
+	}
+}
+
+// close ends whatever the child left running.
+func (c *child) close() {
+	if c.shell != nil {
+		c.shell.Close()
+	}
+}
+
+const basePrompt = `You are a subagent: another agent has delegated one task to you. Nobody can answer questions, ` +
+	`so decide for yourself and say what you assumed. Only your last message is passed back, so make it a complete answer.`
+
+// systemPrompt holds nothing that varies between runs, which keeps prompt caches warm.
+func (c *child) systemPrompt() string {
+	instructions, diagnostics := c.run.engine.options.Catalog.Instructions(c.run.root, c.cwd)
+	c.diagnostics = append(c.diagnostics, diagnostics...)
+	setting := fmt.Sprintf("Working directory: %s\nPlatform: %s", c.cwd, goruntime.GOOS)
+	if c.permission == protocol.PermissionReadOnly {
+		setting += "\nThis task is read-only: writing files and running commands will be refused."
+	}
+	if instructions != "" {
+		instructions = "# Project instructions\n\n" + instructions
+	}
+	return paragraphs(c.agent.Body, basePrompt, setting, instructions)
+}
+
+func paragraphs(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part = strings.TrimSpace(part); part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, "\n\n")
+}

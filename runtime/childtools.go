@@ -1,0 +1,93 @@
+package runtime
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/clip"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+	"github.com/subagentd/subagentd/runtime/internal/tool"
+)
+
+const previewBytes = 512
+
+func (c *child) offeredTools() []llm.Tool {
+	offered := make([]llm.Tool, len(c.tools))
+	for i, t := range c.tools {
+		offered[i] = t.Tool
+	}
+	return offered
+}
+
+// callTools answers every call, in order, since a later call may depend on an earlier one's effect.
+func (c *child) callTools(ctx context.Context, calls []llm.Block) {
+	for _, call := range calls {
+		result := tool.Failf("not run: the task was stopped")
+		if ctx.Err() == nil {
+			result = c.callTool(ctx, call)
+		}
+		c.append(llm.Message{
+			Role: llm.RoleToolResult, ToolCallID: call.ID, ToolName: call.Name, IsError: result.IsError,
+			Content: append([]llm.Block{llm.Text(result.Text)}, result.Images...),
+		})
+	}
+}
+
+func (c *child) callTool(ctx context.Context, call llm.Block) tool.Result {
+	if strings.TrimSpace(call.Arguments) == "" {
+		call.Arguments = "{}"
+	}
+	c.emit(protocol.Event{Type: protocol.EventToolStarted, Tool: call.Name, CallID: call.ID, Input: c.shownInput(call)})
+	result := c.executeTool(ctx, call)
+	// A file or a command can hold a key, which must reach neither the host nor another endpoint.
+	result.Text = c.run.profile.Redact(result.Text)
+	c.emit(protocol.Event{
+		Type: protocol.EventToolFinished, Tool: call.Name, CallID: call.ID,
+		IsError: new(result.IsError), Preview: clip.Head(result.Text, previewBytes),
+	})
+	return result
+}
+
+func (c *child) executeTool(ctx context.Context, call llm.Block) tool.Result {
+	found := slices.IndexFunc(c.tools, func(t tool.Tool) bool { return t.Name == call.Name })
+	if found < 0 {
+		return c.refuse(call, c.unavailable(call.Name))
+	}
+	if !json.Valid([]byte(call.Arguments)) {
+		return tool.Failf("the arguments are not valid JSON; call %s again with one JSON object", call.Name)
+	}
+	prepared, err := c.tools[found].Prepare([]byte(call.Arguments))
+	if err != nil {
+		return tool.Failf("%s", protocol.AsError(err).Explain())
+	}
+	refusal := c.permit(ctx, call, prepared)
+	switch {
+	case ctx.Err() != nil:
+		return tool.Failf("not run: the task was stopped")
+	case refusal != "":
+		return c.refuse(call, refusal)
+	}
+	return prepared.Run(ctx)
+}
+
+func (c *child) unavailable(name string) string {
+	names := make([]string, len(c.tools))
+	for i, t := range c.tools {
+		names[i] = t.Name
+	}
+	return "the tool " + protocol.Quote(name) + " is not among the tools of " + c.agent.Name + "; " + protocol.Suggest(name, names)
+}
+
+// shownInput is a call's arguments for the host: as they are, or as a string when they are no JSON.
+func (c *child) shownInput(call llm.Block) json.RawMessage {
+	arguments := c.run.profile.Redact(call.Arguments)
+	if json.Valid([]byte(arguments)) {
+		return json.RawMessage(arguments)
+	}
+	quoted, _ := json.Marshal(arguments) // A string always encodes.
+	return quoted
+}

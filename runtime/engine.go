@@ -1,0 +1,84 @@
+// Package runtime runs subagents: it checks a request, schedules its children,
+// drives each one's model and tools, and reports through a Host.
+//
+// A slow call has two halves. The method checks the request and takes its
+// snapshot at once, so calls take effect in the order they were made. The
+// function that it returns does the work, and must be called exactly once.
+package runtime
+
+import (
+	"context"
+	"sync"
+
+	"github.com/subagentd/subagentd/catalog"
+	"github.com/subagentd/subagentd/catalog/profile"
+	"github.com/subagentd/subagentd/runtime/internal/models"
+	"github.com/subagentd/subagentd/runtime/internal/slots"
+)
+
+// Host is the application that the engine works for.
+type Host interface {
+	// Notify sends a notification. It may block while the host is not reading.
+	Notify(method string, params any)
+	// Request asks the host and decodes its answer. When ctx ends, the request is withdrawn.
+	Request(ctx context.Context, method string, params, result any) error
+}
+
+// Options are what an Engine is made from.
+type Options struct {
+	Catalog  *catalog.Store
+	Profiles *profile.Source
+	Host     Host
+	Home     string
+	DataDir  string
+	// Logf receives lines for people, and must not block. Nil discards them.
+	Logf func(format string, args ...any)
+}
+
+// Engine runs subagents. It is safe for concurrent use.
+type Engine struct {
+	options  Options
+	models   *models.Caller
+	children slots.Pool
+	launches launchCache
+	runs     registry
+	// realDataDir has its links resolved, as the permission table compares real paths.
+	realDataDir func() string
+
+	// closing ends with Close, and every run with it.
+	closing  context.Context
+	shutDown context.CancelFunc
+	working  sync.WaitGroup
+}
+
+// New makes an engine. It opens and starts nothing.
+func New(options Options) *Engine {
+	if options.Logf == nil {
+		options.Logf = func(string, ...any) {}
+	}
+	engine := &Engine{options: options, models: models.NewCaller()}
+	engine.closing, engine.shutDown = context.WithCancel(context.Background())
+	engine.realDataDir = sync.OnceValue(func() string { return realPath(options.DataDir) })
+	return engine
+}
+
+// ActiveRuns counts the runs that have not ended.
+func (e *Engine) ActiveRuns() int { return e.runs.count() }
+
+// Drain waits until every run has ended, or ctx has.
+func (e *Engine) Drain(ctx context.Context) {
+	for _, active := range e.runs.all() {
+		select {
+		case <-active.done:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Close aborts every run, and returns when their processes and connections have ended.
+func (e *Engine) Close() {
+	e.shutDown()
+	e.working.Wait()
+	e.models.Close()
+}

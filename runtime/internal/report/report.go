@@ -1,0 +1,97 @@
+// Package report words a run's outcome for the parent model, within a fixed size.
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/clip"
+)
+
+const (
+	// MaxBytes bounds a report.
+	MaxBytes = 48 << 10
+	// noteBytes is kept free for the closing note, which holds a path.
+	noteBytes     = 2 << 10
+	maxCauseBytes = 1 << 10
+	cutMark       = "\n[cut: %d of %d bytes shown]"
+	cutMarkBytes  = 48
+)
+
+// section is one item's part of the report. Only its output is ever shortened.
+type section struct{ head, output, foot string }
+
+func (s section) String() string { return strings.TrimRight(s.head+s.output, "\n") + s.foot }
+
+// Text returns the report. When it must be cut, the whole is given to save, and the report names that file.
+func Text(run protocol.RunResult, save func(whole string) (path string, err error)) string {
+	sections := make([]section, len(run.Results))
+	for i, result := range run.Results {
+		sections[i] = sectionOf(run, result)
+	}
+	whole := join(sections)
+	if len(whole) <= MaxBytes {
+		return whole
+	}
+	where := "the whole is in "
+	if path, err := save(whole); err == nil {
+		where += path
+	} else {
+		where = "the whole could not be saved (" + err.Error() + "), but the host has it in results[].output"
+	}
+	note := fmt.Sprintf("\n\n[This report was truncated from %d bytes; %s]", len(whole), where)
+	shorten(sections, MaxBytes-noteBytes)
+	return clip.Head(join(sections), MaxBytes-noteBytes) + clip.Head(note, noteBytes)
+}
+
+func sectionOf(run protocol.RunResult, result protocol.ItemResult) section {
+	s := section{output: result.Output}
+	if run.Mode != protocol.ModeSingle {
+		noun := "Task"
+		if run.Mode == protocol.ModeChain {
+			noun = "Step"
+		}
+		s.head = fmt.Sprintf("## %s %d of %d (%s): %s\n", noun, result.Index+1, len(run.Results), result.Agent, result.Status)
+	} else if result.Status != protocol.StatusCompleted {
+		s.head = fmt.Sprintf("%s: %s\n", result.Agent, result.Status)
+	}
+	if result.Error != nil {
+		s.head += fmt.Sprintf("%s: %s\n", result.Error.Code, clip.Head(result.Error.Explain(), maxCauseBytes))
+	}
+	if s.head != "" && s.output != "" {
+		s.head += "\n"
+	}
+	for _, denial := range result.Denials {
+		s.foot += "\n\n[Refused: " + denial.Reason + "]"
+	}
+	return s
+}
+
+func join(sections []section) string {
+	parts := make([]string, len(sections))
+	for i, s := range sections {
+		parts[i] = s.String()
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// shorten cuts the longest outputs to one length, so that a short answer stays whole beside a long one.
+func shorten(sections []section, room int) {
+	sizes := make([]int, len(sections))
+	for i, s := range sections {
+		sizes[i] = len(s.output)
+		room -= len(s.head) + len(s.foot) + len("\n\n") + cutMarkBytes
+	}
+	slices.Sort(sizes)
+	for len(sizes) > 1 && sizes[0] <= room/len(sizes) {
+		room, sizes = room-sizes[0], sizes[1:]
+	}
+	share := max(room/len(sizes), 0)
+	for i, s := range sections {
+		if kept := clip.Head(s.output, share); len(kept) < len(s.output) {
+			sections[i].output = kept + fmt.Sprintf(cutMark, len(kept), len(s.output))
+		}
+	}
+}

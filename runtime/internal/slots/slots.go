@@ -1,0 +1,66 @@
+// Package slots admits children in the order they came, up to a limit that may change between runs.
+package slots
+
+import (
+	"container/list"
+	"context"
+	"sync"
+)
+
+// Pool is ready to use when zero.
+type Pool struct {
+	mu      sync.Mutex
+	held    int
+	waiting list.List // of *Slot
+}
+
+// Slot is a place in the queue, and then in the pool.
+type Slot struct {
+	pool    *Pool
+	limit   int
+	granted chan struct{}
+	place   *list.Element // nil once granted; guarded by pool.mu
+}
+
+// Queue takes a place without waiting. It is granted once fewer than limit slots are held.
+func (p *Pool) Queue(limit int) *Slot {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	slot := &Slot{pool: p, limit: limit, granted: make(chan struct{})}
+	slot.place = p.waiting.PushBack(slot)
+	p.grant()
+	return slot
+}
+
+func (p *Pool) grant() {
+	for first := p.waiting.Front(); first != nil; first = p.waiting.Front() {
+		slot := first.Value.(*Slot)
+		if p.held >= slot.limit {
+			return
+		}
+		p.waiting.Remove(first)
+		p.held++
+		slot.place = nil
+		close(slot.granted)
+	}
+}
+
+// Wait returns when the slot is granted or ctx ends.
+func (s *Slot) Wait(ctx context.Context) {
+	select {
+	case <-s.granted:
+	case <-ctx.Done():
+	}
+}
+
+// Release gives up the slot, granted or not. Call it once.
+func (s *Slot) Release() {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	if s.place != nil {
+		s.pool.waiting.Remove(s.place)
+	} else {
+		s.pool.held--
+	}
+	s.pool.grant()
+}

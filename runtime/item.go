@@ -1,0 +1,115 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	"github.com/subagentd/subagentd/catalog"
+	"github.com/subagentd/subagentd/catalog/profile"
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/stopwatch"
+)
+
+// item is one task of a run. Other goroutines may use only stop and ended until the run is over.
+type item struct {
+	index       int
+	task        string
+	cwd         string
+	agent       *catalog.Subagent
+	model       profile.Model
+	modelSource protocol.ModelSource
+	thinking    protocol.Thinking
+
+	// ctx exists from the run's start, so that a queued item can be aborted. A *protocol.Error
+	// as its cause fails the item; any other cause aborts it.
+	ctx   context.Context
+	stop  context.CancelCauseFunc
+	ended atomic.Bool
+	// timeout is nil without timeoutMs.
+	timeout *stopwatch.Timer
+
+	// These grow as the child works, so that any ending keeps them.
+	output      string
+	usage       protocol.Usage
+	denials     []protocol.Denial
+	diagnostics []protocol.Diagnostic
+
+	result protocol.ItemResult
+}
+
+// outcome is how an item's work ended. err is nil only when it completed.
+type outcome struct {
+	status protocol.Status
+	err    *protocol.Error
+}
+
+func completed() outcome { return outcome{status: protocol.StatusCompleted} }
+
+func truncated(cause *protocol.Error) outcome { return outcome{protocol.StatusTruncated, cause} }
+
+// failed blames the item's context first, since its end makes everything below it fail.
+func (it *item) failed(err error) outcome {
+	if it.ctx.Err() == nil {
+		return outcome{protocol.StatusFailed, protocol.AsError(err)}
+	}
+	if cause, ok := errors.AsType[*protocol.Error](context.Cause(it.ctx)); ok && cause.Code != protocol.CodeAborted {
+		return outcome{protocol.StatusFailed, cause}
+	}
+	return outcome{protocol.StatusAborted, protocol.Errorf(protocol.CodeAborted, "the task was aborted")}
+}
+
+func (r *run) runItem(it *item) {
+	if err := it.ctx.Err(); err != nil {
+		r.finishItem(it, it.failed(err), 0)
+		return
+	}
+	started := time.Now()
+	r.events.send(protocol.Event{Type: protocol.EventItemStarted, Index: &it.index, Agent: it.agent.Name, Model: it.model.String()})
+	if limit := r.params.TimeoutMs; limit > 0 {
+		it.timeout = stopwatch.Start(time.Duration(limit)*time.Millisecond, func() {
+			it.stop(protocol.Errorf(protocol.CodeTimeout, "the task took longer than %d ms", limit).
+				WithHint("raise timeoutMs, or split the task"))
+		})
+		defer it.timeout.Pause()
+	}
+	ending := r.work(it)
+	r.finishItem(it, ending, time.Since(started))
+}
+
+// work turns a panic into the item's failure, so that its siblings and the process go on.
+func (r *run) work(it *item) (ending outcome) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			r.engine.options.Logf("item %d of run %s panicked: %v\n%s", it.index, r.id, fault, debug.Stack())
+			ending = outcome{protocol.StatusFailed, protocol.Errorf(protocol.CodeInternal, "internal error: %v", fault).
+				WithHint("this is a bug in subagentd; its stderr has the stack")}
+		}
+	}()
+	c := newChild(r, it)
+	defer c.close()
+	return c.converse(it.ctx)
+}
+
+func (r *run) finishItem(it *item, ending outcome, took time.Duration) {
+	redact := r.profile.Redact
+	it.result = protocol.ItemResult{
+		Index: it.index, Agent: it.agent.Name, AgentSource: it.agent.Source, Task: it.task,
+		Status: ending.status, Output: redact(it.output),
+		Model: it.model.String(), ModelSource: it.modelSource,
+		Usage: it.usage, DurationMs: took.Milliseconds(), Denials: it.denials, Diagnostics: it.diagnostics,
+	}
+	if it.thinking != "" {
+		it.result.Thinking = &it.thinking
+	}
+	if ending.err != nil {
+		it.result.Error = &protocol.Error{Code: ending.err.Code, Message: redact(ending.err.Message), Hint: redact(ending.err.Hint)}
+	}
+	it.ended.Store(true)
+	it.stop(context.Canceled)
+	r.events.send(protocol.Event{
+		Type: protocol.EventItemFinished, Index: &it.index, Status: ending.status, Error: it.result.Error, Usage: &it.result.Usage,
+	})
+}

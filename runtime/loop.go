@@ -1,0 +1,91 @@
+package runtime
+
+import (
+	"context"
+	"strings"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+)
+
+const (
+	reportPrompt = "You have used all your turns and can call no more tools. Report now: what you found or changed, and what is left undone."
+	answerPrompt = "Your last message was empty. Give your answer to the task now."
+)
+
+// converse alternates between the model and its tools until the model answers or a limit is met.
+func (c *child) converse(ctx context.Context) outcome {
+	c.append(llm.UserText(c.task))
+	for range c.agent.MaxTurns {
+		response, err := c.askModel(ctx, false)
+		if err != nil {
+			return c.failed(err)
+		}
+		calls := response.Message.ToolCalls()
+		switch {
+		case response.Stop == llm.StopLength:
+			return truncated(protocol.Errorf(protocol.CodeOutputLimit, "%s reached its limit of output tokens", c.model).
+				WithHint("ask for less, lower thinking, or raise the model's maxOutputTokens"))
+		case len(calls) > 0:
+			c.append(response.Message)
+			c.callTools(ctx, calls)
+		case strings.TrimSpace(response.Message.Text()) != "":
+			c.append(response.Message)
+			return completed()
+		case c.messages[len(c.messages)-1].Role == llm.RoleToolResult:
+			// Models sometimes fall silent after a tool result; asking once saves the work.
+			c.append(llm.UserText(answerPrompt))
+		default:
+			return c.failed(protocol.Errorf(protocol.CodeEmptyAnswer, "%s ended its turn without an answer", c.model).
+				WithHint("try again, or use another model"))
+		}
+	}
+	return c.reportAtTurnLimit(ctx)
+}
+
+func (c *child) reportAtTurnLimit(ctx context.Context) outcome {
+	c.append(llm.UserText(reportPrompt))
+	if _, err := c.askModel(ctx, true); err != nil {
+		return c.failed(err)
+	}
+	return truncated(protocol.Errorf(protocol.CodeTurnLimit, "%s used all of its %d turns", c.agent.Name, c.agent.MaxTurns).
+		WithHint("narrow the task, or raise maxTurns in the definition"))
+}
+
+func (c *child) append(message llm.Message) { c.messages = append(c.messages, message) }
+
+// askModel takes one turn, and keeps its usage and text even when it fails.
+func (c *child) askModel(ctx context.Context, forbidTools bool) (llm.Response, error) {
+	if err := ctx.Err(); err != nil {
+		return llm.Response{}, err
+	}
+	c.turn++
+	request := llm.Request{
+		System: c.system, Messages: c.messages, Tools: c.offeredTools(),
+		ForbidToolCalls: forbidTools, Thinking: c.thinking, CacheKey: c.run.key,
+	}
+	response, err := c.run.engine.models.Turn(ctx, c.model, request, c.observer())
+	c.usage = c.usage.Add(response.Usage)
+	if text := response.Message.Text(); strings.TrimSpace(text) != "" {
+		c.output = text
+	}
+	if err == nil || response.Usage.TotalTokens != nil {
+		c.emit(protocol.Event{Type: protocol.EventTurnFinished, Turn: c.turn, Usage: &response.Usage})
+	}
+	return response, err
+}
+
+func (c *child) observer() llm.Observer {
+	return llm.Observer{
+		Text:     c.run.events.deltas(protocol.EventTextDelta, c.index),
+		Thinking: c.run.events.deltas(protocol.EventThinkingDelta, c.index),
+		Retrying: func(attempt int, delayMs int64, cause *protocol.Error) {
+			c.emit(protocol.Event{Type: protocol.EventRetrying, Turn: c.turn, Attempt: attempt, DelayMs: &delayMs, Error: cause})
+		},
+	}
+}
+
+func (c *child) emit(event protocol.Event) {
+	event.Index = &c.index
+	c.run.events.send(event)
+}

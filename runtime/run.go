@@ -1,0 +1,136 @@
+package runtime
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"slices"
+	"strings"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/report"
+)
+
+// run is a plan that has been accepted.
+type run struct {
+	*plan
+	engine *Engine
+	id     string
+	// key names the run on disk. Unlike id, it is unique for ever and safe in a path.
+	key       string
+	requestID json.RawMessage
+	events    *emitter
+	abort     context.CancelFunc
+	// done is closed when the run has ended.
+	done chan struct{}
+}
+
+// Run checks every item and registers the run, so that an Abort made right after finds it.
+// When ctx ends the run is aborted, and still gives its result.
+func (e *Engine) Run(ctx context.Context, requestID json.RawMessage, params protocol.RunParams) (func() (protocol.RunResult, error), error) {
+	if err := checkRunOptions(params); err != nil {
+		return nil, err
+	}
+	s, err := e.workScope(params.ProjectPath, params.Parent)
+	if err != nil {
+		return nil, err
+	}
+	p, err := newPlan(s, params, false)
+	if err != nil {
+		return nil, err
+	}
+	r, err := e.accept(ctx, requestID, p)
+	if err != nil {
+		return nil, err
+	}
+	return func() (protocol.RunResult, error) { return r.execute(), nil }, nil
+}
+
+// accept registers a run, which must then be executed.
+func (e *Engine) accept(ctx context.Context, requestID json.RawMessage, p *plan) (*run, error) {
+	r := &run{plan: p, engine: e, key: strings.ToLower(rand.Text()[:16]), requestID: requestID, done: make(chan struct{})}
+	r.id = cmp.Or(p.params.RunID, "run_"+r.key)
+	r.events = &emitter{
+		host:   e.options.Host,
+		level:  cmp.Or(p.params.Events, protocol.EventsProgress),
+		origin: protocol.Origin{RunID: r.id, SessionID: p.parent.SessionID, ToolCallID: p.parent.ToolCallID},
+	}
+	ctx, r.abort = context.WithCancel(ctx)
+	for _, it := range p.items {
+		it.ctx, it.stop = context.WithCancelCause(ctx)
+	}
+	if err := e.runs.add(r); err != nil {
+		r.abort()
+		return nil, err
+	}
+	e.working.Add(1)
+	return r, nil
+}
+
+func (r *run) execute() protocol.RunResult {
+	defer r.engine.working.Done()
+	defer close(r.done)
+	defer r.engine.runs.remove(r)
+	defer r.abort()
+	defer context.AfterFunc(r.engine.closing, r.abort)()
+
+	r.announce()
+	r.runSteps()
+	return r.result()
+}
+
+func (r *run) announce() {
+	planned := make([]protocol.PlannedItem, len(r.items))
+	for i, it := range r.items {
+		planned[i] = protocol.PlannedItem{Index: i, Agent: it.agent.Name, Task: it.task, Model: it.model.String()}
+	}
+	r.events.send(protocol.Event{Type: protocol.EventRunStarted, RequestID: r.requestID, Mode: r.mode, Items: planned})
+}
+
+func (r *run) result() protocol.RunResult {
+	result := protocol.RunResult{RunID: r.id, Mode: r.mode, Results: make([]protocol.ItemResult, len(r.items))}
+	for i, it := range r.items {
+		result.Results[i] = it.result
+		result.Usage = result.Usage.Add(it.result.Usage)
+	}
+	result.Status = overallStatus(result.Results)
+	result.Text = report.Text(result, r.saveOutput)
+	return result
+}
+
+func overallStatus(results []protocol.ItemResult) protocol.Status {
+	for _, status := range []protocol.Status{protocol.StatusAborted, protocol.StatusFailed, protocol.StatusTruncated} {
+		if slices.ContainsFunc(results, func(result protocol.ItemResult) bool { return result.Status == status }) {
+			return status
+		}
+	}
+	return protocol.StatusCompleted
+}
+
+// Abort stops a run or one of its items. The run still replies, with what it has.
+func (e *Engine) Abort(params protocol.AbortParams) (protocol.AbortResult, error) {
+	r, err := e.runs.find(params.RunID)
+	if err != nil {
+		return protocol.AbortResult{}, err
+	}
+	if params.Index == nil {
+		r.abort()
+		return protocol.AbortResult{Aborted: true}, nil
+	}
+	it, err := r.item(*params.Index)
+	if err != nil {
+		return protocol.AbortResult{}, err
+	}
+	ended := it.ended.Load()
+	it.stop(context.Canceled)
+	return protocol.AbortResult{Aborted: !ended}, nil
+}
+
+func (r *run) item(index int) (*item, error) {
+	if index < 0 || index >= len(r.items) {
+		return nil, invalid("run %s has no item %d", protocol.Quote(r.id), index).WithHint("index is 0 to %d", len(r.items)-1)
+	}
+	return r.items[index], nil
+}
