@@ -36,7 +36,7 @@ func (s *server) readRequests(ctx context.Context, in io.Reader) error {
 		case !s.host.deliver(message):
 			s.logf("ignored a reply with id %.128s: no request waits for it", message.ID)
 		}
-		s.inflight.work.Done()
+		s.inflight.dispatching.Done()
 	}
 	return nil
 }

@@ -9,34 +9,38 @@ import (
 
 // inflight tracks the requests that are being served.
 type inflight struct {
-	work sync.WaitGroup
+	// dispatching counts the message that the reader goroutine is serving, and work the slow requests.
+	dispatching, work sync.WaitGroup
 
 	mu      sync.Mutex // guards the fields below
 	cancels map[string]context.CancelFunc
 	closed  bool
 }
 
-// admit counts one message as being served until work.Done, unless the server is stopping.
+// admit counts one message as being served until dispatching.Done, unless the server is stopping.
 func (f *inflight) admit() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if !f.closed {
-		f.work.Add(1)
+		f.dispatching.Add(1)
 	}
 	return !f.closed
 }
 
-// close admits nothing more. The channel is closed once all that was admitted is served.
-func (f *inflight) close() <-chan struct{} {
+// close admits nothing more. The first channel is closed once the reader
+// goroutine serves nothing, and the second once slow requests have replied too.
+func (f *inflight) close() (<-chan struct{}, <-chan struct{}) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.closed = true
-	served := make(chan struct{})
+	dispatched, served := make(chan struct{}), make(chan struct{})
 	go func() {
+		f.dispatching.Wait()
+		close(dispatched)
 		f.work.Wait()
 		close(served)
 	}()
-	return served
+	return dispatched, served
 }
 
 // remember lets a slow request be cancelled by its id, until forget is called.

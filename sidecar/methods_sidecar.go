@@ -13,7 +13,7 @@ func (s *server) sidecarRoutes() []route {
 }
 
 func (s *server) health(protocol.Empty) (protocol.Health, error) {
-	health := protocol.Health{OK: true, Version: s.options.Version, ProtocolVersion: protocol.Version}
+	health := protocol.Health{OK: true, Version: s.options.Version, ProtocolVersion: protocol.Version, ActiveRuns: s.engine.ActiveRuns()}
 	for _, area := range s.areas() {
 		health.Features = append(health.Features, area.feature)
 	}

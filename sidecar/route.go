@@ -21,6 +21,7 @@ type area struct {
 func (s *server) areas() []area {
 	return []area{
 		{"sidecar", s.sidecarRoutes()},
+		{"run", s.runRoutes()},
 		{"subagent", s.subagentRoutes()},
 	}
 }

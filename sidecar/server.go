@@ -14,6 +14,7 @@ import (
 
 	"github.com/subagentd/subagentd/catalog"
 	"github.com/subagentd/subagentd/catalog/profile"
+	"github.com/subagentd/subagentd/runtime"
 )
 
 const (
@@ -47,6 +48,7 @@ type server struct {
 	out     *outbox
 	log     *outbox
 
+	engine   *runtime.Engine
 	catalog  *catalog.Store
 	profiles *profile.Source
 	// lastProfile is the last valid profile that was seen.
@@ -111,6 +113,14 @@ func newServer(out io.Writer, options Options) *server {
 	s.host = newHost(s.out, s.logf)
 	s.catalog = catalog.NewStore(options.Home, options.DataDir)
 	s.profiles = profile.NewSource(options.ProfilePath, options.ProfileRequired, options.Environ)
+	s.engine = runtime.New(runtime.Options{
+		Catalog:  s.catalog,
+		Profiles: s.profiles,
+		Host:     s.host,
+		Home:     options.Home,
+		DataDir:  options.DataDir,
+		Logf:     s.logf,
+	})
 	for _, area := range s.areas() {
 		for _, route := range area.routes {
 			s.routes[route.method] = route
@@ -122,15 +132,26 @@ func newServer(out io.Writer, options Options) *server {
 // finishWork lets work end by itself for as long as ctx lasts, then aborts the rest.
 func (s *server) finishWork(ctx context.Context) {
 	s.host.hangUp()
-	served := s.inflight.close()
+	dispatched, served := s.inflight.close()
 	select {
 	case <-served:
+		s.engine.Drain(ctx)
 	case <-ctx.Done():
 	}
-	select {
-	case <-served:
-	case <-time.After(abortPatience):
+	// A handler that is still running could start what Close has just ended.
+	stopped := closesSoon(dispatched)
+	s.engine.Close()
+	if !stopped || !closesSoon(served) {
 		s.logf("a request did not stop in time and gets no reply")
+	}
+}
+
+func closesSoon(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	case <-time.After(abortPatience):
+		return false
 	}
 }
 

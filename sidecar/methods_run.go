@@ -1,0 +1,12 @@
+package sidecar
+
+import "github.com/subagentd/subagentd/protocol"
+
+func (s *server) runRoutes() []route {
+	return []route{
+		preEncoded(protocol.MethodLaunch, s.engine.Launch),
+		slow(protocol.MethodRun, s.engine.Run),
+		slow(protocol.MethodToolCall, s.engine.CallTool),
+		ordered(protocol.MethodAbort, s.engine.Abort),
+	}
+}
