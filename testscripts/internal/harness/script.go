@@ -132,7 +132,7 @@ func (s *script) finish(t testscript.T, stopModel func()) {
 	stopModel()
 	faults = append(faults, s.model.faults()...)
 
-	failed, ok := t.(testscript.TFailed)
+	failed, ok := t.(interface{ Failed() bool })
 	if len(faults) > 0 || t.Verbose() || ok && failed.Failed() {
 		for _, p := range s.processes {
 			t.Log(p.report())
