@@ -15,7 +15,9 @@ const (
 	// betaFields need an anthropic-beta header.
 	betaFields = ` billing_policy compaction context_management fallback_credit_token fallbacks mcp_servers
 		output_format resumption server_timeout_minutes thread`
-	anthropicVersion     = "2023-06-01"
+	anthropicVersion = "2023-06-01"
+	// anthropicSDKVersion is what version 2 of the vendor's Go SDK sends.
+	anthropicSDKVersion  = "2026-10-21"
 	anthropicMaxToolName = 128
 	minThinkingBudget    = 1024
 	maxCacheBreakpoints  = 4
@@ -46,7 +48,7 @@ func checkAnthropicHeaders(in Incoming) error {
 		return err
 	}
 	switch version := in.Header.Get("Anthropic-Version"); version {
-	case anthropicVersion:
+	case anthropicVersion, anthropicSDKVersion:
 		return nil
 	case "":
 		return refuse("anthropic-version: header is required")
