@@ -29,7 +29,7 @@ const schema = `{"type":"object","properties":{` +
 
 type input struct {
 	Command string   `json:"command"`
-	Timeout *float64 `json:"timeout"`
+	Timeout *float64 `json:"timeout,omitempty"`
 }
 
 // Tool returns the bash tool. Where another shell stands in for bash, its description says which.
@@ -55,7 +55,7 @@ func (s *Shell) prepare(raw []byte) (tool.Call, error) {
 	}
 	switch {
 	case strings.TrimSpace(in.Command) == "":
-		return tool.Call{}, errors.New(`field "command" is missing or empty; give the command to run`)
+		return tool.Call{}, errors.New(`field "command" is empty; give the command to run`)
 	case strings.ContainsRune(in.Command, 0):
 		return tool.Call{}, errors.New(`field "command" holds a NUL character; write it as an escape, as in printf '\0'`)
 	case seconds <= 0 || seconds > maxTimeoutSeconds:
