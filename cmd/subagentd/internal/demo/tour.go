@@ -50,7 +50,7 @@ func (t tour) play() error {
 func (t tour) introduce() {
 	t.view.title("subagentd demo in " + t.project)
 	if t.model == "" {
-		t.view.say("The model is scripted. The sidecar, its lines and its tools are real, and only read.")
+		t.view.say("The model is scripted, pauses and all. The sidecar and its read-only tools are real.")
 		t.view.say("Add --model provider/id to run the same on a real model.")
 	} else {
 		t.view.say("The model is " + t.model + ". The tools only read, and what they read goes to that model.")
