@@ -93,13 +93,14 @@ func (p *Profile) newProvider(name string, config protocol.ModelProvider) provid
 	return made
 }
 
-// withVendorDefaults takes the address and the key from the environment together or not at all,
-// so that neither is ever paired with one that the profile gives.
+// withVendorDefaults fills gaps from the environment. The environment's key goes only to the
+// environment's address, and giving a key never moves a provider to another address.
 func (p *Profile) withVendorDefaults(config protocol.ModelProvider, v vendor) (protocol.ModelProvider, *protocol.Error) {
 	var unusable *protocol.Error
-	if config.BaseURL == "" && config.APIKey == "" && (config.APIKeyEnv == "" || config.APIKeyEnv == v.keyVariable) {
+	if config.BaseURL == "" {
 		config.BaseURL = p.setting(v.urlVariable)
-		if config.BaseURL == "" || p.setting(v.keyVariable) != "" {
+		hasKey := config.APIKey != "" || config.APIKeyEnv != ""
+		if !hasKey && (config.BaseURL == "" || p.setting(v.keyVariable) != "") {
 			config.APIKeyEnv = v.keyVariable
 		}
 		if config.BaseURL != "" && !isHTTPURL(config.BaseURL) {
