@@ -58,12 +58,16 @@ type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
 
-// turnOn takes a turn against a canned response, without a network.
-func turnOn(t *testing.T, api protocol.API, status int, body string) (llm.Response, error) {
-	t.Helper()
-	caller := &Caller{client: &http.Client{Transport: roundTripper(func(request *http.Request) (*http.Response, error) {
+// cannedCaller gets the same response to every request, without a network.
+func cannedCaller(status int, body string) *Caller {
+	return &Caller{client: &http.Client{Transport: roundTripper(func(request *http.Request) (*http.Response, error) {
 		return &http.Response{StatusCode: status, Request: request, Body: io.NopCloser(strings.NewReader(body))}, nil
 	})}}
+}
+
+func turnOn(t *testing.T, api protocol.API, status int, body string) (llm.Response, error) {
+	t.Helper()
+	caller := cannedCaller(status, body)
 	return caller.Turn(t.Context(), modelAt(api, "http://127.0.0.1"), llm.Request{Messages: []llm.Message{llm.UserText("hi")}}, llm.Observer{})
 }
 
@@ -163,6 +167,29 @@ func BenchmarkThousandTurns(b *testing.B) {
 				turns.Wait()
 			}
 			b.ReportMetric(float64(connections.Load()), "connections")
+		})
+	}
+}
+
+// BenchmarkLongHistory is the cost of one turn after 40 tool results of 10 KB, without a network.
+func BenchmarkLongHistory(b *testing.B) {
+	history := []llm.Message{llm.UserText("hi")}
+	for i := range 40 {
+		call := llm.Block{Type: llm.BlockToolCall, ID: fmt.Sprint("call", i), Name: "read", Arguments: `{"path":"a.go"}`}
+		result := llm.Text(strings.Repeat("\tif err != nil { return \"wrong\", err } \n", 250))
+		history = append(history,
+			llm.Message{Role: llm.RoleAssistant, Content: []llm.Block{call}},
+			llm.Message{Role: llm.RoleToolResult, ToolCallID: call.ID, Content: []llm.Block{result}})
+	}
+	for api, stream := range answers {
+		b.Run(string(api), func(b *testing.B) {
+			b.ReportAllocs()
+			caller := cannedCaller(http.StatusOK, stream)
+			for b.Loop() {
+				if _, err := caller.Turn(b.Context(), modelAt(api, "http://127.0.0.1"), llm.Request{Messages: history}, llm.Observer{}); err != nil {
+					b.Fatal(err)
+				}
+			}
 		})
 	}
 }

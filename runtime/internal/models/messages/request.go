@@ -12,7 +12,7 @@ import (
 
 func newRequest(call wire.Call) anthropic.MessageNewParams {
 	request := anthropic.MessageNewParams{
-		Model:     anthropic.Model(call.Model.ID),
+		Model:     call.Model.ID,
 		MaxTokens: int64(outputLimit(call.Model)),
 		Messages:  conversation(call.Request.Messages),
 	}

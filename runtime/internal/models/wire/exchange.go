@@ -83,7 +83,7 @@ func (x *Exchange) Do(request *http.Request) (*http.Response, error) {
 		return nil, fault
 	}
 	x.silence.Reset(x.endpoint.IdleTimeout)
-	response, err := x.client.Do(request) //nolint:bodyclose // Close does it.
+	response, err := x.client.Do(request)
 	x.silence.Stop()
 	if err != nil {
 		return nil, x.networkFault("cannot reach "+public(x.address), err)

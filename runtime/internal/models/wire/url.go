@@ -23,8 +23,8 @@ func Address(endpoint profile.Endpoint, other bool) (*url.URL, *Fault) {
 	case protocol.APIAnthropicMessages:
 		route = "/messages"
 	}
-	base, whole := strings.CutSuffix(strings.TrimRight(address.Path, "/"), route)
-	if !whole && !slices.ContainsFunc(significant(base, endpoint.API), isVersion) {
+	base := strings.TrimRight(address.Path, "/")
+	if !slices.ContainsFunc(significant(base, endpoint.API), isVersion) {
 		if likely := base == "" || endpoint.API == protocol.APIAnthropicMessages; likely != other {
 			base += "/v1"
 		}
