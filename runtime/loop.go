@@ -45,11 +45,16 @@ func (c *child) converse(ctx context.Context) outcome {
 
 func (c *child) reportAtTurnLimit(ctx context.Context) outcome {
 	c.append(llm.UserText(reportPrompt))
-	if _, err := c.askModel(ctx, true); err != nil {
+	response, err := c.askModel(ctx, true)
+	if err != nil {
 		return c.failed(err)
 	}
-	return truncated(protocol.Errorf(protocol.CodeTurnLimit, "%s used all of its %d turns", c.agent.Name, c.agent.MaxTurns).
-		WithHint("narrow the task, or raise maxTurns in the definition"))
+	cause := protocol.Errorf(protocol.CodeTurnLimit, "%s used all of its %d turns", c.agent.Name, c.agent.MaxTurns)
+	if strings.TrimSpace(response.Message.Text()) == "" {
+		// Otherwise a remark from an earlier turn would pass for the report.
+		cause.Message += " and gave no report"
+	}
+	return truncated(cause.WithHint("narrow the task, or raise maxTurns in the definition"))
 }
 
 func (c *child) append(message llm.Message) { c.messages = append(c.messages, message) }

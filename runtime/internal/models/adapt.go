@@ -15,6 +15,8 @@ type form struct {
 	wire.Quirks
 	thinking protocol.Thinking
 	noImages bool
+	// keepTools says that the server refuses a history of tool calls unless tools are declared.
+	keepTools bool
 }
 
 type formKey struct {
@@ -45,7 +47,16 @@ func (c *Caller) remember(key formKey, worked form) {
 func (f *form) apply(model profile.Model, request llm.Request) llm.Request {
 	request.Thinking = f.thinking
 	request.Messages = repair(request.Messages, model, !f.noImages && (model.Vision == nil || *model.Vision))
+	if f.withholdsTools(model, request) {
+		request.Tools = nil
+	}
 	return request
+}
+
+// withholdsTools says whether a turn that may call no tools is also shown none, since many servers
+// that speak OpenAI's APIs ignore tool_choice. The Messages API honours it.
+func (f *form) withholdsTools(model profile.Model, request llm.Request) bool {
+	return request.ForbidToolCalls && len(request.Tools) > 0 && !f.keepTools && model.Endpoint.API != protocol.APIAnthropicMessages
 }
 
 // adapt changes what the server objected to and says how, or returns "".
@@ -69,6 +80,8 @@ func (f *form) adapt(fault *wire.Fault, model profile.Model, request llm.Request
 		return "trying without images; set the model's vision to false to skip this step"
 	case fault.Retry:
 		return ""
+	case f.withholdsTools(model, request) && set(&f.keepTools, "tool"):
+		return "trying with the tools declared and tool_choice none"
 	case api == protocol.APIOpenAICompletions && set(&f.NoStreamOptions, "stream_options"):
 		return "trying without stream_options"
 	case api == protocol.APIOpenAICompletions && unsupported && model.MaxOutputTokens > 0 && set(&f.OtherTokenLimitField, "max_completion_tokens"):

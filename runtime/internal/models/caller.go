@@ -63,6 +63,9 @@ func (c *Caller) Turn(ctx context.Context, model profile.Model, request llm.Requ
 		turn = script.Turn
 	}
 	response, err := turn(ctx, model, request, observer)
+	if model.Endpoint.API == protocol.APIScript {
+		response.Usage.Turns = 1
+	}
 	if err != nil && ctx.Err() != nil {
 		err = interrupted(ctx)
 	}
@@ -81,6 +84,9 @@ func (c *Caller) converse(ctx context.Context, model profile.Model, request llm.
 		response, fault := c.attempt(ctx, model, current.apply(model, request), current.Quirks, observer)
 		response.ContextTokens = int(wire.Count(totalTokens(response.Usage)))
 		spent = spent.Add(response.Usage)
+		if fault == nil || !fault.Unserved {
+			spent.Turns = 1
+		}
 		response.Usage = spent
 		if fault == nil {
 			if attempt > 1 {

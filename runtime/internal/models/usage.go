@@ -9,7 +9,9 @@ import (
 
 // price completes one turn's usage. The profile's prices beat a cost that the server named.
 func price(usage protocol.Usage, prices *protocol.Prices) protocol.Usage {
-	usage.Turns = 1
+	if usage.Turns == 0 {
+		return usage // Every attempt was refused, so a sum lacks nothing.
+	}
 	usage.TotalTokens = totalTokens(usage)
 	usage.Incomplete = usage.InputTokens == nil || usage.OutputTokens == nil
 	if prices != nil && usage.TotalTokens != nil {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -86,13 +87,18 @@ func (x *Exchange) Do(request *http.Request) (*http.Response, error) {
 	response, err := x.client.Do(request)
 	x.silence.Stop()
 	if err != nil {
-		return nil, x.networkFault("cannot reach "+public(x.address), err)
+		fault := x.networkFault("cannot reach "+public(x.address), err)
+		failed, ok := errors.AsType[*net.OpError](err)
+		fault.Unserved = ok && failed.Op == "dial"
+		return nil, fault
 	}
 	x.body, response.Body = response.Body, http.NoBody
 	if response.StatusCode >= http.StatusMultipleChoices {
 		// The status is the fault, even if its explanation breaks off.
 		explanation, _ := io.ReadAll(io.LimitReader(x, maxErrorBytes))
-		return nil, httpFault(response, explanation)
+		fault := httpFault(response, explanation)
+		fault.Unserved = true
+		return nil, fault
 	}
 	return response, nil
 }

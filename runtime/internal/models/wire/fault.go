@@ -27,6 +27,8 @@ type Fault struct {
 	Complaint string
 	// WrongPath says that the server has no model API at this address.
 	WrongPath bool
+	// Unserved says that no model worked on the request: the server refused it, or was never reached.
+	Unserved bool
 }
 
 func (f *Fault) Error() string { return f.Message }
