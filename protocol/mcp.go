@@ -1,0 +1,54 @@
+package protocol
+
+// Faults of MCP server files.
+const (
+	CodeMCPInvalid     ErrorCode = "MCP_INVALID"
+	CodeMCPNotApproved ErrorCode = "MCP_NOT_APPROVED"
+)
+
+// MCPTransport is how an MCP server is reached.
+type MCPTransport string
+
+// Transports.
+const (
+	TransportStdio MCPTransport = "stdio"
+	// TransportHTTP is streamable HTTP.
+	TransportHTTP MCPTransport = "http"
+	TransportSSE  MCPTransport = "sse"
+)
+
+// Values lists the transports.
+func (MCPTransport) Values() []string { return []string{"stdio", "http", "sse"} }
+
+// MCPServerConfig says how to start or reach an MCP server. It may hold secrets.
+type MCPServerConfig struct {
+	ID    string `json:"id,omitempty"`
+	Label string `json:"label,omitempty"`
+	// Transport defaults to stdio for a Command, and to http for a URL.
+	Transport MCPTransport      `json:"transport,omitempty"`
+	Command   string            `json:"command,omitempty"`
+	Args      []string          `json:"args,omitempty"`
+	Env       map[string]string `json:"env,omitempty"`
+	Cwd       string            `json:"cwd,omitempty"`
+	URL       string            `json:"url,omitempty"`
+	Headers   map[string]string `json:"headers,omitempty"`
+}
+
+// MCPServer is one row of the catalog. Except from mcp/read, each value that may be a secret
+// reads "[redacted]".
+type MCPServer struct {
+	Capability
+	Label string `json:"label"`
+	// Transport is absent from an invalid row that names none.
+	Transport MCPTransport      `json:"transport,omitempty"`
+	Command   string            `json:"command,omitempty"`
+	Args      []string          `json:"args,omitempty"`
+	Env       map[string]string `json:"env,omitempty"`
+	Cwd       string            `json:"cwd,omitempty"`
+	URL       string            `json:"url,omitempty"`
+	Headers   map[string]string `json:"headers,omitempty"`
+	// Approved says that the server may be started or contacted. Global ones always may.
+	Approved bool `json:"approved"`
+	// Digest stands for the content, for mcp/approve. A launch leaves it out.
+	Digest string `json:"digest,omitempty"`
+}
