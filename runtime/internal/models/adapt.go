@@ -6,6 +6,7 @@ import (
 	"github.com/subagentd/subagentd/catalog/profile"
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
+	"github.com/subagentd/subagentd/runtime/internal/models/messages"
 	"github.com/subagentd/subagentd/runtime/internal/models/wire"
 )
 
@@ -80,6 +81,8 @@ func (f *form) adapt(fault *wire.Fault, model profile.Model, request llm.Request
 		return "trying without images; set the model's vision to false to skip this step"
 	case fault.Retry:
 		return ""
+	case api == protocol.APIAnthropicMessages && set(&f.FirstAPIVersion, "anthropic-version", "anthropic_version", "api version"):
+		return "trying API version " + messages.FirstAPIVersion
 	case f.withholdsTools(model, request) && set(&f.keepTools, "tool"):
 		return "trying with the tools declared and tool_choice none"
 	case api == protocol.APIOpenAICompletions && set(&f.NoStreamOptions, "stream_options"):

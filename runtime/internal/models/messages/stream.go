@@ -13,6 +13,9 @@ import (
 	"github.com/subagentd/subagentd/runtime/internal/models/wire"
 )
 
+// FirstAPIVersion is for gateways that don't know the later version which the SDK sends.
+const FirstAPIVersion = "2023-06-01"
+
 // Stream makes one attempt at a turn.
 func Stream(ctx context.Context, call wire.Call) error {
 	// Unlike the SDK's client, a bare service reads no environment and no credential
@@ -24,7 +27,11 @@ func Stream(ctx context.Context, call wire.Call) error {
 		option.WithStreamIdleTimeout(0),
 		option.WithoutOpenTelemetry(),
 	)
-	sent := service.NewStreaming(ctx, newRequest(call))
+	var options []option.RequestOption
+	if call.Quirks.FirstAPIVersion {
+		options = append(options, option.WithHeader("anthropic-version", FirstAPIVersion))
+	}
+	sent := service.NewStreaming(ctx, newRequest(call), options...)
 	// The SDK's reader skips events without a name, as some gateways send them.
 	if err := errors.Join(sent.Err(), sent.Close()); err != nil {
 		return err

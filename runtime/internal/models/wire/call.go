@@ -29,6 +29,7 @@ type Quirks struct {
 	OtherPath            bool
 	OtherTokenLimitField bool
 	OtherThinkingForm    bool
+	FirstAPIVersion      bool
 	NoStreamOptions      bool
 	NoCacheHints         bool
 	NoReasoningSummary   bool
