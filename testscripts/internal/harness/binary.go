@@ -21,8 +21,12 @@ var (
 
 // Main is the TestMain of a package that calls Binary or Params.
 func Main(m *testing.M) {
+	runAsFakeMCP()
 	var err error
-	if binaryDir, err = os.MkdirTemp("", "subagentd-bin"); err != nil {
+	if binaryDir, err = os.MkdirTemp("", "subagentd-bin"); err == nil {
+		err = installFakeMCP(binaryDir)
+	}
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}

@@ -17,7 +17,7 @@ import (
 
 // verbTables lists each file's verbs.
 func verbTables() []verbs {
-	return []verbs{processVerbs(), requestVerbs(), eventVerbs(), showVerbs(), fileVerbs(), modelVerbs()}
+	return []verbs{processVerbs(), requestVerbs(), eventVerbs(), showVerbs(), fileVerbs(), modelVerbs(), mcpVerbs()}
 }
 
 // Params sets testscript up for transcripts. The caller adds the files.
@@ -45,6 +45,7 @@ func Params(tb testing.TB) testscript.Params {
 	}
 	return testscript.Params{
 		Cmds:               commands,
+		Condition:          peerCondition,
 		RequireUniqueNames: true,
 		Setup:              func(env *testscript.Env) error { return setup(env, binary, timeout) },
 	}
@@ -91,6 +92,8 @@ type script struct {
 	calls     int // numbers the ids that call and fail make up
 	last      any // what check and show look at
 	hasLast   bool
+
+	mcpServers map[string]mcpServer
 }
 
 // until polls for a condition, and fails the script when time runs out.

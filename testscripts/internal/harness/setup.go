@@ -53,6 +53,7 @@ func setup(env *testscript.Env, binary string, timeout time.Duration) error {
 	env.Setenv("HOME", home)
 	env.Setenv("USERPROFILE", home)
 	env.Setenv("SUBAGENTD_DATA_DIR", data)
+	env.Setenv("PEERS", peerModules())
 	env.Setenv("MODEL_URL", endpoint.URL)
 	env.Setenv("PATH", filepath.Dir(binary)+string(os.PathListSeparator)+env.Getenv("PATH"))
 	if raceEnabled {

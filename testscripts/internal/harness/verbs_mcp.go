@@ -1,0 +1,74 @@
+package harness
+
+import (
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/subagentd/subagentd/testscripts/internal/fakemcp"
+)
+
+func mcpVerbs() verbs {
+	return verbs{
+		"mcp-serve":  {usage: "NAME [FLAG…]", min: 1, max: many, run: (*script).serveMCP},
+		"mcp-forget": {usage: "NAME", min: 1, max: 1, run: func(s *script, args []string) { s.mcpServer(args[0]).fake.Forget() }},
+		"mcp-stop":   {usage: "NAME", min: 1, max: 1, run: func(s *script, args []string) { s.mcpServer(args[0]).stop() }},
+		"free-port":  {usage: "NAME", min: 1, max: 1, run: (*script).freePort},
+		"await-port": {usage: "PORT", min: 1, max: 1, run: (*script).awaitPort},
+	}
+}
+
+type mcpServer struct {
+	fake     *fakemcp.Server
+	endpoint *httptest.Server
+}
+
+func (m mcpServer) stop() {
+	m.endpoint.CloseClientConnections()
+	m.endpoint.Close()
+}
+
+func (s *script) serveMCP(args []string) {
+	fake, err := fakemcp.New(args[1:])
+	s.Check(err)
+	server := mcpServer{fake, httptest.NewServer(fake)}
+	s.Defer(server.stop)
+	if s.mcpServers == nil {
+		s.mcpServers = map[string]mcpServer{}
+	}
+	s.mcpServers[args[0]] = server
+	s.Setenv(args[0], server.endpoint.URL+"/mcp")
+}
+
+func (s *script) mcpServer(name string) mcpServer {
+	server, ok := s.mcpServers[name]
+	if !ok {
+		s.Fatalf("no mcp-serve has the name %s", name)
+	}
+	return server
+}
+
+// runAsFakeMCP takes over when the test binary was started under that name.
+func runAsFakeMCP() {
+	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == "fakemcp" {
+		os.Exit(fakemcp.Main(os.Args[1:]))
+	}
+}
+
+// installFakeMCP puts the test binary in dir as fakemcp, which saves building a program.
+func installFakeMCP(dir string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	if runtime.GOOS != "windows" {
+		return os.Symlink(self, filepath.Join(dir, "fakemcp"))
+	}
+	program, err := os.ReadFile(self)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "fakemcp.exe"), program, 0o755)
+}
