@@ -19,6 +19,11 @@ const (
 	CodeConflict              ErrorCode = "CONFLICT"
 	CodeLimitExceeded         ErrorCode = "LIMIT_EXCEEDED"
 	CodeSubagentInvalid       ErrorCode = "SUBAGENT_INVALID"
+	CodeReadOnly              ErrorCode = "READ_ONLY"
+	CodeCapabilityInvalid     ErrorCode = "CAPABILITY_INVALID"
+	CodeSkillInvalid          ErrorCode = "SKILL_INVALID"
+	CodeStateUnreadable       ErrorCode = "STATE_UNREADABLE"
+	CodeWriteFailed           ErrorCode = "WRITE_FAILED"
 	CodeProfileInvalid        ErrorCode = "PROFILE_INVALID"
 	CodeModelNotConfigured    ErrorCode = "MODEL_NOT_CONFIGURED"
 	CodeProviderSecretMissing ErrorCode = "PROVIDER_SECRET_MISSING"
@@ -43,6 +48,7 @@ const (
 // Codes that only diagnostics carry.
 const (
 	CodeUnreadable         ErrorCode = "UNREADABLE"
+	CodeSourceOff          ErrorCode = "SOURCE_OFF"
 	CodeLinkOutsideProject ErrorCode = "LINK_OUTSIDE_PROJECT"
 )
 

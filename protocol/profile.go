@@ -6,6 +6,8 @@ type Profile struct {
 	ModelProviders map[string]ModelProvider `json:"modelProviders,omitempty"`
 	// Aliases map a model name that definitions use to a model here, or to "inherit".
 	Aliases map[string]string `json:"aliases,omitempty"`
+	// Sources are the other tools whose folders are read.
+	Sources []OptInSource `json:"sources,omitempty"`
 	// Approvals says that the host answers permission/request.
 	Approvals bool `json:"approvals,omitempty"`
 	// Env is added to the environment of every process that subagentd starts.

@@ -3,6 +3,7 @@
 package scan
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"io/fs"
@@ -53,6 +54,12 @@ type Folder[T any] struct {
 	Pick func(entry fs.DirEntry) string
 	// Parse is given decoded text, and is called again only when that text changes.
 	Parse func(path, text string) T
+	// Only, if set, names the one document to follow, which may be hidden. Pick is then unused.
+	Only string
+	// Admit, if set, is asked before each read. Its error becomes the file's.
+	Admit func(path string) error
+	// MaxBytes, if set, replaces the package's limit.
+	MaxBytes int64
 
 	last atomic.Pointer[pass[T]]
 }
@@ -86,9 +93,17 @@ func (f *Folder[T]) scan(last *pass[T]) *pass[T] {
 	if last == nil {
 		last = &pass[T]{}
 	}
-	entries, err := list(f.Path)
+	var entries []fs.DirEntry
+	var err error
+	if f.Only == "" {
+		entries, err = list(f.Path)
+	}
 	listing := &Listing[T]{Files: make([]*File[T], 0, len(entries)), Err: err}
 	marks := make(map[string]mark[T], len(entries))
+	if mark, found := f.visit(f.Only, last.marks[f.Only]); found {
+		marks[f.Only] = mark
+		listing.Files = append(listing.Files, mark.file)
+	}
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), ".") {
 			continue
@@ -123,8 +138,11 @@ func (f *Folder[T]) visit(name string, old mark[T]) (next mark[T], found bool) {
 	}
 	now := time.Now()
 	var text string
+	if err == nil && f.Admit != nil {
+		err = f.Admit(path)
+	}
 	if err == nil {
-		text, err = textfile.Read(path, MaxBytes)
+		text, err = textfile.Read(path, cmp.Or(f.MaxBytes, MaxBytes))
 	}
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		if _, notLink := os.Readlink(path); notLink != nil {
@@ -145,12 +163,20 @@ func list(path string) ([]fs.DirEntry, error) {
 	entries, err := os.ReadDir(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		// A link to a drive that is not mounted hides documents that still exist.
-		if _, notLink := os.Readlink(path); notLink == nil {
+		if brokenLink(path) || brokenLink(filepath.Dir(path)) {
 			return nil, ErrBrokenLink
 		}
 		return nil, nil
 	}
 	return entries, err
+}
+
+func brokenLink(path string) bool {
+	if _, notLink := os.Readlink(path); notLink != nil {
+		return false
+	}
+	_, err := os.Stat(path)
+	return err != nil
 }
 
 func sameError(a, b error) bool {
