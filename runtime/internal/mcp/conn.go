@@ -1,0 +1,158 @@
+// Package mcp connects to MCP servers over stdio, streamable HTTP and SSE.
+//
+// Every error that it returns is a *Failure, which holds no secret.
+package mcp
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+const (
+	// ConnectTimeout is how long a server may take to start, unless the caller says otherwise.
+	ConnectTimeout = 30 * time.Second
+
+	maxMessageBytes = 32 << 20
+	closeGrace      = time.Second
+	// handshakeVersion is the last protocol version that begins with "initialize".
+	handshakeVersion = "2025-11-25"
+)
+
+// Target is a server, ready to be reached.
+type Target struct {
+	// Config has its variables expanded.
+	Config protocol.MCPServerConfig
+	// Dir and Environ are a stdio server's folder, and its environment before Config.Env.
+	Dir     string
+	Environ []string
+	// Secrets, and whatever Redact removes, are kept out of errors. Redact may be nil.
+	Secrets []string
+	Redact  func(string) string
+}
+
+// Conn is a session with one server. It is safe for concurrent use. Call Close even after it has died.
+type Conn struct {
+	target  Target
+	link    link
+	session *sdk.ClientSession
+
+	done     chan struct{}
+	markDead func()
+}
+
+// link is the process or the HTTP client under a session.
+type link interface {
+	transport() sdk.Transport
+	// explain names the cause of a failed request, or returns nil when it knows no better than err.
+	explain(err error) *protocol.Error
+	// stderr is the end of what the server has logged, if we can see that.
+	stderr() string
+	// close releases everything. It calls endSession, and sees to it that this returns soon.
+	close(endSession func())
+}
+
+// Connect starts or contacts a server. ctx bounds only the connecting; give it a deadline.
+// After an error, nothing is left running.
+func Connect(ctx context.Context, target Target) (*Conn, error) {
+	sse := target.Config.Transport == protocol.TransportSSE
+	// The handshake goes first: many older servers exit or fall silent at the probe that replaced it.
+	conn, err := dial(ctx, target, sse, handshakeVersion)
+	if _, refused := errors.AsType[*jsonrpc.Error](err); refused && ctx.Err() == nil {
+		if retried, retryErr := dial(ctx, target, sse, ""); retryErr == nil {
+			return retried, nil
+		}
+	}
+	if !sse && mayBeSSE(err) && ctx.Err() == nil {
+		retried, retryErr := dial(ctx, target, true, handshakeVersion)
+		if retryErr == nil || needsCredentials(retryErr) {
+			return retried, retryErr
+		}
+	}
+	return conn, err
+}
+
+func dial(ctx context.Context, target Target, sse bool, version string) (*Conn, error) {
+	c := &Conn{target: target, done: make(chan struct{})}
+	c.markDead = sync.OnceFunc(func() { close(c.done) })
+	var err error
+	if target.Config.Transport != protocol.TransportStdio {
+		c.link, err = newHTTPLink(target.Config, sse)
+	} else {
+		c.link, err = startProcess(target)
+	}
+	if err != nil {
+		return nil, target.failure(protocol.AsError(err), err, "")
+	}
+
+	client := sdk.NewClient(&sdk.Implementation{Name: "subagentd", Version: "1"},
+		&sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
+	closeLink := sync.OnceFunc(func() { c.link.close(func() {}) })
+	// Closing the link frees the SDK wherever it waits.
+	keep := context.AfterFunc(ctx, closeLink)
+	c.session, err = client.Connect(ctx, c.link.transport(), &sdk.ClientSessionOptions{ProtocolVersion: version})
+	if !keep() && err == nil {
+		_ = c.session.Close()
+		err = ctx.Err()
+	}
+	if err != nil {
+		defer closeLink()
+		return nil, c.fail(ctx, "connecting", err)
+	}
+	go func() {
+		_ = c.session.Wait() // requests report the cause
+		c.markDead()
+	}()
+	return c, nil
+}
+
+// Info is what the server says about itself.
+func (c *Conn) Info() protocol.MCPServerInfo {
+	result := c.session.InitializeResult()
+	info := protocol.MCPServerInfo{ProtocolVersion: result.ProtocolVersion}
+	if server := result.ServerInfo; server != nil {
+		info.Name, info.Version = c.target.Scrub(server.Name), c.target.Scrub(server.Version)
+	}
+	return info
+}
+
+// Done is closed when the connection is of no more use: the process or the stream
+// has ended, the server has forgotten the session, or Close was called.
+func (c *Conn) Done() <-chan struct{} { return c.done }
+
+// Close fails the requests in flight, and returns when the server's whole process tree is gone.
+// It may be called again.
+func (c *Conn) Close() {
+	c.markDead()
+	c.link.close(func() { _ = c.session.Close() }) // a server may refuse the farewell
+}
+
+// request returns when ctx ends, even while send is stuck writing to a server that doesn't read.
+// Close ends such a write.
+func request[R any](ctx context.Context, c *Conn, doing string, send func() (R, error)) (R, error) {
+	type outcome struct {
+		result R
+		err    error
+	}
+	finished := make(chan outcome, 1)
+	go func() {
+		result, err := send()
+		finished <- outcome{result, err}
+	}()
+	var got outcome
+	select {
+	case got = <-finished:
+	case <-ctx.Done():
+		got.err = ctx.Err()
+	}
+	if got.err != nil {
+		return got.result, c.fail(ctx, doing, got.err)
+	}
+	return got.result, nil
+}

@@ -1,0 +1,83 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"reflect"
+	"sync/atomic"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+// serve connects to the SDK's own server. Setting forget makes it deny the session.
+func serve(t *testing.T, handle sdk.ToolHandler) (conn *Conn, forget *atomic.Bool) {
+	server := sdk.NewServer(&sdk.Implementation{Name: "test"}, nil)
+	server.AddTool(&sdk.Tool{Name: "tool", InputSchema: map[string]string{"type": "object"}}, handle)
+	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil)
+	forget = new(atomic.Bool)
+	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if forget.Load() {
+			r.Header.Set("Mcp-Session-Id", "unknown")
+		}
+		handler.ServeHTTP(w, r)
+	}))
+	t.Cleanup(endpoint.Close)
+	conn, err := Connect(t.Context(), Target{Config: protocol.MCPServerConfig{Transport: protocol.TransportHTTP, URL: endpoint.URL}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(conn.Close)
+	return conn, forget
+}
+
+func TestCallKeepsEveryPart(t *testing.T) {
+	const input = `{"id":9007199254740993}`
+	conn, _ := serve(t, func(_ context.Context, call *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		return &sdk.CallToolResult{IsError: true, StructuredContent: map[string]int{"answer": 42}, Content: []sdk.Content{
+			&sdk.ImageContent{MIMEType: "image/png", Data: []byte("png")},
+			&sdk.EmbeddedResource{Resource: &sdk.ResourceContents{URI: "demo:input", Text: string(call.Params.Arguments)}},
+		}}, nil
+	})
+	got, err := conn.Call(t.Context(), "tool", []byte(input))
+	want := Result{"[resource demo:input]\n" + input + "\n" + `{"answer":42}`, []Image{{"image/png", []byte("png")}}, true}
+	if err != nil || !reflect.DeepEqual(got, want) {
+		t.Fatalf("got %+v, %v; want %+v", got, err, want)
+	}
+}
+
+func TestForgottenSessionEndsTheConnection(t *testing.T) {
+	conn, forget := serve(t, func(context.Context, *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		return &sdk.CallToolResult{}, nil
+	})
+	forget.Store(true)
+	if _, err := conn.Call(t.Context(), "tool", nil); !errors.Is(err, ErrSessionLost) {
+		t.Fatalf("got %v, want ErrSessionLost", err)
+	}
+	select {
+	case <-conn.Done():
+	default:
+		t.Fatal("the connection still counts as alive")
+	}
+}
+
+func TestCloseFailsACallInFlight(t *testing.T) {
+	called, release := make(chan struct{}), make(chan struct{})
+	defer close(release)
+	conn, _ := serve(t, func(context.Context, *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		close(called)
+		<-release
+		return &sdk.CallToolResult{}, nil
+	})
+	go func() {
+		<-called
+		conn.Close()
+	}()
+	if _, err := conn.Call(t.Context(), "tool", nil); err == nil || protocol.AsError(err).Code != protocol.CodeMCPUnavailable {
+		t.Fatalf("got %v, want MCP_UNAVAILABLE", err)
+	}
+}

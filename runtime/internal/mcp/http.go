@@ -1,0 +1,196 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+const (
+	maxErrorBody = 64 << 10
+	maxRedirects = 10
+)
+
+// httpLink is the round tripper of one session. It talks to the configured origin only.
+type httpLink struct {
+	address *url.URL
+	headers map[string]string
+	sse     bool
+	base    *http.Transport
+	// open ends with close, and every request with it.
+	open   context.Context
+	cancel context.CancelFunc
+}
+
+func newHTTPLink(config protocol.MCPServerConfig, sse bool) (link, error) {
+	address, err := url.Parse(config.URL)
+	if err != nil {
+		return nil, unavailable(`"url" is not a valid address`).WithHint("write it as https://host/path")
+	}
+	l := &httpLink{address: address, headers: config.Headers, sse: sse}
+	l.base = &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, IdleConnTimeout: time.Minute}
+	l.open, l.cancel = context.WithCancel(context.Background())
+	return l, nil
+}
+
+func (l *httpLink) transport() sdk.Transport {
+	endpoint, client := l.address.String(), &http.Client{Transport: l, CheckRedirect: checkRedirect}
+	if l.sse {
+		return &sdk.SSEClientTransport{Endpoint: endpoint, HTTPClient: client, MaxEventSize: maxMessageBytes}
+	}
+	return &sdk.StreamableClientTransport{
+		Endpoint: endpoint, HTTPClient: client, MaxEventSize: maxMessageBytes, DisableStandaloneSSE: true,
+	}
+}
+
+func (l *httpLink) stderr() string { return "" }
+
+func (l *httpLink) close(endSession func()) {
+	impatient := time.AfterFunc(closeGrace, l.cancel)
+	endSession()
+	impatient.Stop()
+	l.cancel()
+	l.base.CloseIdleConnections()
+}
+
+// RoundTrip adds the server's headers, and turns a refusal into an error that keeps its status.
+func (l *httpLink) RoundTrip(request *http.Request) (*http.Response, error) {
+	if origin(request.URL) != origin(l.address) {
+		if request.Body != nil {
+			_ = request.Body.Close()
+		}
+		return nil, elsewhereError(origin(request.URL))
+	}
+	ctx, cancel := context.WithCancel(request.Context())
+	unwatch := context.AfterFunc(l.open, cancel)
+	release := func() { unwatch(); cancel() }
+	request = request.Clone(ctx)
+	for name, value := range l.headers {
+		// The protocol's own headers win.
+		if request.Header.Get(name) == "" {
+			request.Header.Set(name, value)
+		}
+	}
+	response, err := l.base.RoundTrip(request)
+	if err != nil {
+		release()
+		return nil, err
+	}
+	response.Body = releasingBody{response.Body, release}
+	if response.StatusCode >= http.StatusBadRequest {
+		return refusal(request, response)
+	}
+	if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+		response.Body = http.MaxBytesReader(nil, response.Body, maxMessageBytes)
+	}
+	return response, nil
+}
+
+// checkRedirect leaves the check of the origin to RoundTrip, which sees SSE endpoints too.
+func checkRedirect(next *http.Request, earlier []*http.Request) error {
+	if len(earlier) > maxRedirects {
+		return fmt.Errorf("it redirects more than %d times", maxRedirects)
+	}
+	if next.Method != earlier[0].Method && origin(next.URL) == origin(earlier[0].URL) {
+		return fmt.Errorf("it has moved to %s", next.URL.Path)
+	}
+	return nil
+}
+
+func origin(address *url.URL) string {
+	defaultPort := map[string]string{"http": ":80", "https": ":443"}[address.Scheme]
+	return address.Scheme + "://" + strings.TrimSuffix(strings.ToLower(address.Host), defaultPort)
+}
+
+// refusal leaves only a JSON-RPC error to the SDK, which negotiates versions with those.
+func refusal(request *http.Request, response *http.Response) (*http.Response, error) {
+	body, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody)) // the status says enough without it
+	_ = response.Body.Close()
+	status := response.StatusCode
+	// The specification says 404, but many servers answer 400.
+	lost := status == http.StatusNotFound || status == http.StatusBadRequest && bytes.Contains(bytes.ToLower(body), []byte("session"))
+	if lost && request.Header.Get("Mcp-Session-Id") != "" {
+		return nil, ErrSessionLost
+	}
+	refused := &statusError{status: status}
+	if _, err := jsonrpc.DecodeMessage(body); err == nil && !needsCredentials(refused) {
+		response.Body = io.NopCloser(bytes.NewReader(body))
+		return response, nil
+	}
+	if !strings.Contains(response.Header.Get("Content-Type"), "html") {
+		refused.body = strings.TrimSpace(string(body))
+	}
+	return nil, refused
+}
+
+func (l *httpLink) explain(err error) *protocol.Error {
+	if refused, ok := errors.AsType[*statusError](err); ok {
+		switch fault := unavailable("%v", refused); {
+		case needsCredentials(refused):
+			return fault.WithHint(`give a valid token in "headers", such as "Authorization": "Bearer ${TOKEN}"`)
+		case mayBeSSE(refused):
+			return fault.WithHint(`check the path in "url": it often ends in /mcp or /sse`)
+		default:
+			return fault.WithHint("try again later, or read the server's log")
+		}
+	}
+	if elsewhere, ok := errors.AsType[elsewhereError](err); ok {
+		return unavailable("%v", elsewhere).WithHint(`if you trust that address with the headers, put it in "url"`)
+	}
+	// A url.Error spells out the address, whose query may be a key.
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return unavailable("cannot reach %s: %v", origin(l.address), failed.Err).
+			WithHint(`check that the server is running, and that "url" is right`)
+	}
+	return nil
+}
+
+type releasingBody struct {
+	io.ReadCloser
+	release func()
+}
+
+func (b releasingBody) Close() error {
+	defer b.release()
+	return b.ReadCloser.Close()
+}
+
+// elsewhereError is the origin that a redirect, or an SSE endpoint event, pointed to.
+type elsewhereError string
+
+func (e elsewhereError) Error() string { return "the server points to another host, " + string(e) }
+
+type statusError struct {
+	status int
+	body   string
+}
+
+func (e *statusError) Error() string {
+	return strings.TrimSuffix(fmt.Sprintf("the server answered %d %s: %s", e.status, http.StatusText(e.status), e.body), ": ")
+}
+
+func hasStatus(err error, statuses ...int) bool {
+	refused, ok := errors.AsType[*statusError](err)
+	return ok && slices.Contains(statuses, refused.status)
+}
+
+func needsCredentials(err error) bool {
+	return hasStatus(err, http.StatusUnauthorized, http.StatusForbidden)
+}
+
+// mayBeSSE knows how a server that only speaks SSE answers a POST to its stream.
+func mayBeSSE(err error) bool {
+	return hasStatus(err, http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed)
+}

@@ -1,0 +1,123 @@
+package mcp
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	json "github.com/goccy/go-json"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/proc"
+)
+
+// exitLinger is how long after its pipes close a server may take to report its exit status.
+const exitLinger = time.Second
+
+// processLink is a server that we started.
+type processLink struct {
+	process *proc.Process
+	output  *messageReader
+}
+
+func startProcess(target Target) (link, error) {
+	config := target.Config
+	env := slices.Clone(target.Environ)
+	for _, name := range slices.Sorted(maps.Keys(config.Env)) {
+		env = append(env, name+"="+config.Env[name])
+	}
+	process, err := proc.Start(proc.Command{Name: config.Command, Args: config.Args, Dir: target.Dir, Env: env})
+	if err != nil {
+		return nil, unavailable("cannot start the server: %v", err).
+			WithHint(`"command" is the program alone; its arguments go in "args"`)
+	}
+	go func() {
+		// A descendant that outlives the server would keep stdout open, and its death unnoticed.
+		<-process.Done()
+		process.Stop(closeGrace)
+	}()
+	lines := bufio.NewScanner(process.Stdout)
+	lines.Buffer(nil, maxMessageBytes)
+	return &processLink{process, &messageReader{Closer: process.Stdout, lines: lines}}, nil
+}
+
+func (l *processLink) transport() sdk.Transport {
+	return &sdk.IOTransport{Reader: l.output, Writer: l.process.Stdin, MaxLineLength: 2 * maxMessageBytes}
+}
+
+func (l *processLink) stderr() string { return l.process.StderrTail() }
+
+func (l *processLink) explain(err error) *protocol.Error {
+	if l.output.overflowed.Load() {
+		return tooLarge()
+	}
+	if _, answered := errors.AsType[*jsonrpc.Error](err); answered && !errors.Is(err, sdk.ErrConnectionClosed) {
+		return nil
+	}
+	select {
+	case <-l.process.Done():
+	case <-time.After(exitLinger):
+		return nil
+	}
+	fault := unavailable("the server ended with %s", l.process.Wait())
+	if stray := l.output.lastStray.Load(); stray != nil {
+		fault.Message += "; it last printed: " + *stray
+	}
+	return fault.WithHint(`read its stderr, and check "command", "args" and "env"`)
+}
+
+func (l *processLink) close(endSession func()) {
+	l.process.Stop(closeGrace)
+	_ = l.output.Close()
+	endSession()
+}
+
+func tooLarge() *protocol.Error {
+	return protocol.Errorf(protocol.CodeLimitExceeded, "the server sent a message over %d MiB", maxMessageBytes>>20).
+		WithHint("ask it for less at a time")
+}
+
+// messageReader passes on the JSON-RPC lines of a server's stdout, and drops its banners and logs.
+type messageReader struct {
+	io.Closer
+	lines      *bufio.Scanner
+	unread     bytes.Buffer
+	lastStray  atomic.Pointer[string]
+	overflowed atomic.Bool
+}
+
+func (r *messageReader) Read(p []byte) (int, error) {
+	for r.unread.Len() == 0 {
+		if !r.lines.Scan() {
+			r.overflowed.Store(errors.Is(r.lines.Err(), bufio.ErrTooLong))
+			return 0, io.EOF
+		}
+		line := bytes.TrimSpace(r.lines.Bytes())
+		if message := findMessage(line); message != nil {
+			r.unread.Write(message)
+			r.unread.WriteByte('\n')
+		} else if len(line) > 0 {
+			r.lastStray.Store(new(string(line)))
+		}
+	}
+	return r.unread.Read(p)
+}
+
+// findMessage skips what precedes the brace: a byte order mark, or a banner without a newline.
+func findMessage(line []byte) []byte {
+	start := bytes.IndexByte(line, '{')
+	if start < 0 || !json.Valid(line[start:]) {
+		return nil
+	}
+	if _, err := jsonrpc.DecodeMessage(line[start:]); err != nil {
+		return nil
+	}
+	return line[start:]
+}
