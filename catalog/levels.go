@@ -32,8 +32,10 @@ type shelfKind[T any] struct {
 // document is one parsed capability, before it is ranked against the others.
 type document[T any] struct {
 	// name is the display name; it may be empty.
-	id, name    string
-	invalid     bool
+	id, name string
+	invalid  bool
+	// off says that the file itself switches it off, which only a project's override undoes.
+	off         bool
 	diagnostics []protocol.Diagnostic
 	value       T
 }
@@ -105,6 +107,8 @@ func (s *shelf[T]) gather(view *shelfView[T], root scanned[[]document[T]], proje
 			}
 			if on, overridden := entry.Overrides[project]; overridden {
 				row.ProjectOverride = &on
+			} else if doc.off {
+				row.Enabled = false
 			}
 			if doc.invalid {
 				row.State = protocol.StateInvalid

@@ -12,7 +12,9 @@ type Snapshot struct {
 	// Subagents are those that can run, sorted by name.
 	Subagents []*Subagent
 	// Inactive are the rows that lost, sorted by name; each one's State says why.
-	Inactive    []protocol.Subagent
+	Inactive []protocol.Subagent
+	// Servers are the MCP servers in effect, sorted by id, approved or not.
+	Servers     []*Server
 	Diagnostics []protocol.Diagnostic
 }
 

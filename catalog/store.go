@@ -18,6 +18,7 @@ type Store struct {
 	states   map[protocol.Kind]*activation.File
 
 	subagents *subagentShelf
+	servers   *shelf[serverDocument]
 
 	snapshots cache[string, composed]
 }
@@ -25,6 +26,7 @@ type Store struct {
 // views hold each kind as one project sees it. Each pointer stays the same while its kind does.
 type views struct {
 	subagents *subagentView
+	servers   *shelfView[serverDocument]
 }
 
 // composed is a snapshot and what it was made from.
@@ -46,6 +48,7 @@ func NewStore(home, dataDir string) *Store {
 		protocol.KindMCP:      activation.Open(s.statePath("mcp.json")),
 	}
 	s.subagents = newSubagentShelf(s)
+	s.servers = newServerShelf(s)
 	return s
 }
 
@@ -70,19 +73,22 @@ func (s *Store) Snapshot(projectPath string, p *profile.Profile) (*Snapshot, err
 	}
 	now := views{
 		subagents: s.subagents.view(projectPath, p),
+		servers:   s.servers.view(projectPath, p),
 	}
 	return s.snapshots.get(projectPath,
 		func(old composed) bool { return old.views == now },
-		func() composed { return composed{now, now.compose()} },
+		func() composed { return composed{now, now.compose(projectPath)} },
 	).snapshot, nil
 }
 
-func (v views) compose() *Snapshot {
+func (v views) compose(project string) *Snapshot {
 	return &Snapshot{
 		Subagents: v.subagents.Subagents,
 		Inactive:  v.subagents.Inactive,
+		Servers:   activeServers(v.servers, project),
 		Diagnostics: slices.Concat(
 			v.subagents.Diagnostics,
+			v.servers.diagnostics,
 		),
 	}
 }

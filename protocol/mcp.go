@@ -52,3 +52,51 @@ type MCPServer struct {
 	// Digest stands for the content, for mcp/approve. A launch leaves it out.
 	Digest string `json:"digest,omitempty"`
 }
+
+// MCPServerList is a list of rows, and what is wrong with their files.
+type MCPServerList struct {
+	Servers     []MCPServer  `json:"servers"`
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// MCPServerResult is one row.
+type MCPServerResult struct {
+	Server MCPServer `json:"server"`
+}
+
+// MCPCreateParams describe a new server. Its id defaults to one made from its label.
+type MCPCreateParams struct {
+	LevelParams
+	Server MCPServerConfig `json:"server"`
+}
+
+// MCPUpdateParams change a server, which ID or else Server.ID names.
+type MCPUpdateParams struct {
+	LevelParams
+	ID     string         `json:"id,omitempty"`
+	Source Source         `json:"source,omitempty"`
+	Path   string         `json:"path,omitempty"`
+	Server MCPServerPatch `json:"server"`
+}
+
+// MCPServerPatch replaces each field that it has; an empty value removes the field. A value that
+// is sent back as a row showed it, with "[redacted]", keeps what is stored.
+type MCPServerPatch struct {
+	// ID cannot change.
+	ID        string             `json:"id,omitempty"`
+	Label     *string            `json:"label,omitempty"`
+	Transport MCPTransport       `json:"transport,omitempty"`
+	Command   *string            `json:"command,omitempty"`
+	Args      *[]string          `json:"args,omitempty"`
+	Env       *map[string]string `json:"env,omitempty"`
+	Cwd       *string            `json:"cwd,omitempty"`
+	URL       *string            `json:"url,omitempty"`
+	Headers   *map[string]string `json:"headers,omitempty"`
+}
+
+// MCPApproveParams allow a project's server to run. Level defaults to project when there is a ProjectPath.
+type MCPApproveParams struct {
+	CapabilityParams
+	// Digest is that of the row which the user reviewed.
+	Digest string `json:"digest"`
+}

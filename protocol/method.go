@@ -43,6 +43,7 @@ func Methods() []MethodInfo {
 		sidecarMethods(),
 		runMethods(),
 		subagentMethods(),
+		mcpMethods(),
 		changeMethods(),
 	)
 }

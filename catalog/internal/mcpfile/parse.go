@@ -15,6 +15,8 @@ type Entry struct {
 	Config Config
 	// Off says that the file has "disabled": true or "enabled": false, as other tools write.
 	Off bool
+	// Unreadable says that the entry stands for a whole file, and Fault why.
+	Unreadable bool
 	// Fault is set when the entry cannot be used; Config then holds what could be read.
 	Fault    *Fault
 	Warnings []Fault
@@ -25,7 +27,7 @@ type Entry struct {
 func Parse(text, stem string) []Entry {
 	d, fault := parseDocument(text)
 	if fault != nil {
-		return []Entry{{Config: Config{ID: stem}, Fault: fault}}
+		return []Entry{{Config: Config{ID: stem}, Unreadable: true, Fault: fault}}
 	}
 	if d.tables == nil {
 		return []Entry{d.entry(stem, d.root)}
@@ -40,7 +42,7 @@ func Parse(text, stem string) []Entry {
 			}
 			if len(entries) == MaxServers {
 				fault := invalid("the file has more than %d servers", MaxServers).WithHint("split it into several files")
-				return []Entry{{Config: Config{ID: stem}, Fault: &Fault{fault, 0}}}
+				return []Entry{{Config: Config{ID: stem}, Unreadable: true, Fault: &Fault{fault, 0}}}
 			}
 			id := nameOf(member)
 			if first, twice := seen[id]; twice {
