@@ -71,7 +71,9 @@ type shelfView[T any] struct {
 }
 
 func newShelf[T any](store *Store, kind shelfKind[T]) *shelf[T] {
-	return &shelf[T]{shelfKind: kind, store: store, scanner: rootScanner[[]document[T]]{store: store, pick: kind.pick, parse: kind.parse}}
+	s := &shelf[T]{shelfKind: kind, store: store, scanner: rootScanner[[]document[T]]{store: store, pick: kind.pick, parse: kind.parse}}
+	store.tracked[kind.kind] = s
+	return s
 }
 
 // view reads the disk as it is now, and returns the same pointer while nothing changes. project is

@@ -20,6 +20,11 @@ const (
 // stands for all of the user's documents, projects' too, whatever a sidecar's data folder is. Calls
 // must not nest.
 func (s *Store) locked(mutate func() error) error {
+	s.migrateLegacy()
+	return s.bothLocked(mutate)
+}
+
+func (s *Store) bothLocked(mutate func() error) error {
 	if s.home != "" {
 		path := filepath.Join(s.home, ".agents", lockName)
 		switch unlock, err := atomicfile.Lock(path, lockWait); {

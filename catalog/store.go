@@ -19,6 +19,10 @@ type Store struct {
 
 	subagents *subagentShelf
 	servers   *shelf[serverDocument]
+	// tracked has the shelf of each kind.
+	tracked map[protocol.Kind]tracked
+	// migrateLegacy must have run before subagents are read, and cannot first run under the lock.
+	migrateLegacy func() []protocol.Diagnostic
 
 	snapshots cache[string, composed]
 }
@@ -48,6 +52,8 @@ func NewStore(home, dataDir string) *Store {
 		protocol.KindMCP:      activation.Open(s.statePath("mcp.json")),
 	}
 	s.subagents = newSubagentShelf(s)
+	s.tracked = map[protocol.Kind]tracked{protocol.KindSubagent: s.subagents}
+	s.migrateLegacy = sync.OnceValue(s.migrateOnce)
 	s.servers = newServerShelf(s)
 	return s
 }

@@ -37,13 +37,14 @@ func newSubagentShelf(store *Store) *subagentShelf {
 }
 
 func (s *subagentShelf) view(project string, p *profile.Profile) *subagentView {
+	unmigrated := s.store.migrateLegacy()
 	roots := s.scanner.scan(s.store.roots(protocol.KindSubagent, project, p))
 	state := s.store.states[protocol.KindSubagent].Read()
 	fresh := func(old *subagentView) bool {
 		return old.profile == p && old.state == state && slices.Equal(old.roots, roots)
 	}
 	return s.views.get(project, fresh, func() *subagentView {
-		var layers []layer
+		layers := []layer{{diagnostics: unmigrated}}
 		if state.Fault != nil {
 			layers = append(layers, layer{diagnostics: []protocol.Diagnostic{s.store.withheld(protocol.KindSubagent, state.Fault)}})
 		} else {

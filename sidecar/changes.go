@@ -1,9 +1,93 @@
 package sidecar
 
-import "github.com/subagentd/subagentd/protocol"
+import (
+	"strings"
+	"sync"
+	"time"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/catalog"
+	"github.com/subagentd/subagentd/catalog/profile"
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/sidecar/internal/watch"
+)
+
+// followAgainAfter spares a burst of requests for one project the work of naming it each time.
+const followAgainAfter = time.Second
+
+// changes is what the server needs to send pluginChanged for edits on disk.
+type changes struct {
+	watcher *watch.Watcher
+	// serving is held by the reader goroutine while it serves a request, and guards the rest.
+	serving     sync.Mutex
+	lastProject string
+	// lastFollowed is zero until a request has concerned the catalog.
+	lastFollowed time.Time
+}
+
+func (s *server) newWatcher() *watch.Watcher {
+	return watch.New(watch.Options{
+		Catalog: s.catalog,
+		Profile: s.validProfile,
+		Serving: &s.changes.serving,
+		Notify:  s.notifyChange,
+		Logf:    s.logf,
+	})
+}
 
 // changed announces a mutation. Handlers call it once the change is on disk, so it precedes
 // their reply. ProjectPath is "" or a result of catalog.ProjectRoot.
 func (s *server) changed(change protocol.PluginChange) {
+	s.changes.watcher.Announced(change)
+	s.notifyChange(change)
+}
+
+func (s *server) notifyChange(change protocol.PluginChange) {
 	s.host.Notify(protocol.NotifyPluginChanged.Name, change)
+}
+
+// serveWatched follows the request's project before its handler reads the disk, so that no edit
+// falls between the reply and the first pluginChanged.
+func (s *server) serveWatched(method string, params json.RawMessage, serve func()) {
+	s.changes.serving.Lock()
+	defer s.changes.serving.Unlock()
+	if area, _, _ := strings.Cut(method, "/"); area != "sidecar" && area != "model" && area != "$" {
+		var named protocol.ProjectParams
+		_ = json.Unmarshal(params, &named) // The handler reports bad params.
+		if named.ProjectPath != s.changes.lastProject || time.Since(s.changes.lastFollowed) > followAgainAfter {
+			// A panic here is logged, and costs only the watching.
+			_, _ = guard(s, method, func() (any, error) { s.follow(named.ProjectPath); return nil, nil })
+		}
+	}
+	serve()
+}
+
+func (s *server) follow(projectPath string) {
+	current := s.validProfile()
+	if current == nil {
+		return
+	}
+	root, err := catalog.ProjectRoot(projectPath)
+	if err != nil {
+		// The handler reports it, and the folder may exist by the next request.
+		return
+	}
+	s.changes.watcher.Follow(root, current)
+	s.changes.lastProject, s.changes.lastFollowed = projectPath, time.Now()
+}
+
+// followSources applies a new profile's sources to what is followed already.
+func (s *server) followSources() {
+	if !s.changes.lastFollowed.IsZero() {
+		s.follow("")
+	}
+}
+
+func (s *server) validProfile() *profile.Profile {
+	current, err := s.profiles.Current()
+	if err != nil {
+		return nil
+	}
+	return current
 }

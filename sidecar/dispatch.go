@@ -60,12 +60,12 @@ func (s *server) serveRequest(ctx context.Context, request protocol.Message) {
 		s.reply(request, nil, protocol.Errorf(protocol.CodeInvalidRequest, "a request with this id is still in flight").
 			WithHint("give each request an id of its own"))
 	case found.concurrent:
-		s.serveConcurrently(ctx, found, request)
+		s.serveWatched(found.method, request.Params, func() { s.serveConcurrently(ctx, found, request) })
 	default:
 		var result json.RawMessage
 		finish, err := s.start(ctx, found, request)
 		if err == nil {
-			result, err = guard(s, request.Method, finish)
+			s.serveWatched(found.method, request.Params, func() { result, err = guard(s, request.Method, finish) })
 		}
 		if s.shutdownAsked {
 			s.lastReply.Store(new(s.replyLine(request, result, err)))

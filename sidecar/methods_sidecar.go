@@ -39,6 +39,7 @@ func (s *server) configure(patch protocol.ProfilePatch) (protocol.ConfigureResul
 		return protocol.ConfigureResult{}, err
 	}
 	s.lastProfile.Store(configured)
+	s.followSources()
 	return protocol.ConfigureResult{Diagnostics: append([]protocol.Diagnostic{}, configured.Diagnostics...)}, nil
 }
 

@@ -54,6 +54,7 @@ type server struct {
 	// lastProfile is the last valid profile that was seen.
 	lastProfile atomic.Pointer[profile.Profile]
 
+	changes  changes
 	inflight inflight
 	// shutdownAsked belongs to the reader goroutine.
 	shutdownAsked bool
@@ -121,6 +122,7 @@ func newServer(out io.Writer, options Options) *server {
 		DataDir:  options.DataDir,
 		Logf:     s.logf,
 	})
+	s.changes.watcher = s.newWatcher()
 	for _, area := range s.areas() {
 		for _, route := range area.routes {
 			s.routes[route.method] = route
@@ -140,7 +142,11 @@ func (s *server) finishWork(ctx context.Context) {
 	}
 	// A handler that is still running could start what Close has just ended.
 	stopped := closesSoon(dispatched)
+	unwatched := s.changes.watcher.Close()
 	s.engine.Close()
+	if stopped {
+		closesSoon(unwatched)
+	}
 	if !stopped || !closesSoon(served) {
 		s.logf("a request did not stop in time and gets no reply")
 	}

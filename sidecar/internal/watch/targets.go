@@ -1,0 +1,91 @@
+package watch
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// maxLinks ends a loop of links.
+const maxLinks = 40
+
+// targets are the folders to watch, by real path: the system gives a folder one watch, however
+// many links lead to it.
+type targets map[string]*target
+
+// target says which entries of a folder matter.
+type target struct {
+	// whole stands for every entry that isn't hidden.
+	whole bool
+	names map[string]bool
+}
+
+func (t targets) at(folder string) *target {
+	if t[folder] == nil {
+		t[folder] = &target{names: map[string]bool{}}
+	}
+	return t[folder]
+}
+
+// add covers files and folders' entries below base, and each entry that could make their paths mean
+// something else: the folders and links on the way, and the first part that is missing.
+func (t targets) add(base string, paths []string) {
+	folder, err := filepath.EvalSymlinks(base)
+	if err != nil {
+		return
+	}
+	for _, path := range paths {
+		t.descend(folder, path)
+	}
+}
+
+func (t targets) descend(folder, relative string) {
+	parts := split(relative)
+	// borrowed counts the leading parts that only lead to a link's target.
+	borrowed := 0
+	for links := 0; len(parts) > 0 && links <= maxLinks; borrowed = max(borrowed-1, 0) {
+		name := parts[0]
+		parts = parts[1:]
+		path := filepath.Join(folder, name)
+		info, err := os.Lstat(path)
+		if err == nil && info.IsDir() {
+			if borrowed == 0 {
+				t.at(folder).names[strings.ToLower(name)] = true
+			}
+			folder = path
+			continue
+		}
+		t.at(folder).names[strings.ToLower(name)] = true
+		if err != nil || info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) == 0 {
+			return
+		}
+		link, err := os.Readlink(path)
+		if err != nil {
+			return
+		}
+		if filepath.IsAbs(link) {
+			volume := filepath.VolumeName(link)
+			folder, link = volume+string(filepath.Separator), link[len(volume):]
+		}
+		leading := split(link)
+		parts, borrowed = append(leading, parts...), max(borrowed-1, 0)+len(leading)
+		links++
+	}
+	if len(parts) == 0 {
+		t.at(folder).whole = true
+	}
+}
+
+func split(path string) []string {
+	return strings.FieldsFunc(filepath.ToSlash(path), func(r rune) bool { return r == '/' })
+}
+
+// concerns keeps the rest of a busy home or project folder from causing scans.
+func (t targets) concerns(path string) bool {
+	if t[path] != nil {
+		return true
+	}
+	parent, name := t[filepath.Dir(path)], filepath.Base(path)
+	return parent != nil && (parent.names[strings.ToLower(name)] || parent.whole && !strings.HasPrefix(name, "."))
+}
