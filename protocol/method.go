@@ -42,6 +42,7 @@ func Methods() []MethodInfo {
 	return slices.Concat(
 		sidecarMethods(),
 		runMethods(),
+		[]MethodInfo{MethodMCPTest.info()},
 		subagentMethods(),
 		mcpMethods(),
 		changeMethods(),

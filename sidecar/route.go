@@ -23,7 +23,7 @@ func (s *server) areas() []area {
 		{"sidecar", s.sidecarRoutes()},
 		{"run", s.runRoutes()},
 		{"subagent", s.subagentRoutes()},
-		{"mcp", s.mcpRoutes()},
+		{"mcp", append(s.mcpRoutes(), s.mcpTestRoutes()...)},
 	}
 }
 

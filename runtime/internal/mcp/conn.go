@@ -64,7 +64,7 @@ func Connect(ctx context.Context, target Target) (*Conn, error) {
 	sse := target.Config.Transport == protocol.TransportSSE
 	// The handshake goes first: many older servers exit or fall silent at the probe that replaced it.
 	conn, err := dial(ctx, target, sse, handshakeVersion)
-	if _, refused := errors.AsType[*jsonrpc.Error](err); refused && ctx.Err() == nil {
+	if refusesHandshake(err) && ctx.Err() == nil {
 		if retried, retryErr := dial(ctx, target, sse, ""); retryErr == nil {
 			return retried, nil
 		}
@@ -76,6 +76,18 @@ func Connect(ctx context.Context, target Target) (*Conn, error) {
 		}
 	}
 	return conn, err
+}
+
+// refusesHandshake knows how a server that speaks only newer versions answers "initialize".
+func refusesHandshake(err error) bool {
+	for _, code := range []int64{
+		sdk.CodeUnsupportedProtocolVersion, jsonrpc.CodeMethodNotFound, jsonrpc.CodeInvalidParams, jsonrpc.CodeInvalidRequest,
+	} {
+		if errors.Is(err, &jsonrpc.Error{Code: code}) {
+			return true
+		}
+	}
+	return false
 }
 
 func dial(ctx context.Context, target Target, sse bool, version string) (*Conn, error) {

@@ -18,6 +18,7 @@ type Server struct {
 	tools                                    []string
 	page, flood, lostStatus, status          int
 	endless, garbage, stubborn, sse, noTools bool
+	modern                                   bool
 	log, pids, grandchild, stderr            string
 	crash, hang, refuse, wait                string
 	require, redirect                        string
@@ -36,6 +37,7 @@ func New(args []string) (*Server, error) {
 	}
 	for name, value := range map[string]*bool{
 		"endless": &s.endless, "garbage": &s.garbage, "stubborn": &s.stubborn, "sse": &s.sse, "no-tools": &s.noTools,
+		"modern": &s.modern,
 	} {
 		flags.BoolVar(value, name, false, "")
 	}
@@ -103,7 +105,9 @@ func (s *Server) answer(r request, from peer) []byte {
 		return nil
 	case r.is(s.refuse):
 		reply["error"] = object{"code": -32000, "message": "refused on purpose"}
-	case r.Method == "initialize":
+	case r.Method == "server/discover" && s.modern:
+		reply["result"] = object{"supportedVersions": []string{"2026-07-28"}, "capabilities": object{"tools": object{}}}
+	case r.Method == "initialize" && !s.modern:
 		capabilities := object{"tools": object{}}
 		if s.noTools {
 			capabilities = object{}

@@ -1,0 +1,7 @@
+package sidecar
+
+import "github.com/subagentd/subagentd/protocol"
+
+func (s *server) mcpTestRoutes() []route {
+	return []route{slow(protocol.MethodMCPTest, s.engine.TestMCP)}
+}
