@@ -41,7 +41,7 @@ type composed struct {
 
 // NewStore does no I/O. With an empty home, nothing loads from the global level.
 func NewStore(home, dataDir string) *Store {
-	s := &Store{home: home, dataDir: dataDir}
+	s := &Store{home: home, dataDir: dataDir, tracked: map[protocol.Kind]tracked{}}
 	s.realHome = sync.OnceValue(func() string {
 		path, _ := ProjectRoot(home)
 		return path
@@ -52,7 +52,7 @@ func NewStore(home, dataDir string) *Store {
 		protocol.KindMCP:      activation.Open(s.statePath("mcp.json")),
 	}
 	s.subagents = newSubagentShelf(s)
-	s.tracked = map[protocol.Kind]tracked{protocol.KindSubagent: s.subagents}
+	s.tracked[protocol.KindSubagent] = s.subagents
 	s.migrateLegacy = sync.OnceValue(s.migrateOnce)
 	s.servers = newServerShelf(s)
 	return s

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/subagentd/subagentd/catalog/internal/activation"
 	"github.com/subagentd/subagentd/catalog/internal/scan"
 	"github.com/subagentd/subagentd/catalog/profile"
 	"github.com/subagentd/subagentd/protocol"
@@ -39,10 +40,13 @@ type edition struct {
 	version scan.Version
 	// part is set in a file that may hold several ids, so that an edit to one leaves out the rest.
 	part any
+	// state may be changed by another sidecar.
+	state activation.Entry
 }
 
 func (e edition) same(other edition) bool {
-	return e.version == other.version || e.part != nil && reflect.DeepEqual(e.part, other.part)
+	return reflect.DeepEqual(e.state, other.state) &&
+		(e.version == other.version || e.part != nil && reflect.DeepEqual(e.part, other.part))
 }
 
 // tracked is a kind's shelf, as a tracker sees it.
@@ -138,6 +142,10 @@ func (t *Tracker) Paths() map[string][]string {
 			}
 		}
 	}
+	for _, state := range t.store.states {
+		folder, name := filepath.Split(state.Path)
+		paths[folder] = append(paths[folder], name)
+	}
 	return paths
 }
 
@@ -170,19 +178,21 @@ func (t *Tracker) look(wanted func(Root) bool) map[sighting]edition {
 }
 
 func (s *subagentShelf) sight(root Root, into map[sighting]edition) {
+	entries := s.store.states[root.Kind].Read().Entries(root.owner())
 	for _, file := range s.scanner.scan([]Root{root})[0].files() {
 		id := handle(fileStem(file.Path))
 		if file.Err == nil {
 			id = file.Value.ID
 		}
-		into[sighting{root.Kind, root.Source, id, file.Path}] = edition{version: file.Version()}
+		into[sighting{root.Kind, root.Source, id, file.Path}] = edition{version: file.Version(), state: entries[root.key(id)]}
 	}
 }
 
 func (s *shelf[T]) sight(root Root, into map[sighting]edition) {
+	entries := s.store.states[root.Kind].Read().Entries(root.owner())
 	for _, file := range s.scanner.scan([]Root{root})[0].files() {
 		for _, doc := range s.documents(file) {
-			found := edition{version: file.Version()}
+			found := edition{version: file.Version(), state: entries[root.key(doc.id)]}
 			if s.bundles && !doc.invalid {
 				found.part = doc.value
 			}

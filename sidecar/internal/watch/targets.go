@@ -31,8 +31,15 @@ func (t targets) at(folder string) *target {
 // add covers files and folders' entries below base, and each entry that could make their paths mean
 // something else: the folders and links on the way, and the first part that is missing.
 func (t targets) add(base string, paths []string) {
+	base, err := filepath.Abs(base)
+	if err != nil {
+		return
+	}
 	folder, err := filepath.EvalSymlinks(base)
 	if err != nil {
+		if parent := filepath.Dir(base); parent != base {
+			t.add(parent, []string{filepath.Base(base)})
+		}
 		return
 	}
 	for _, path := range paths {
