@@ -23,6 +23,8 @@ const (
 // immutable.
 type definition struct {
 	Subagent
+	// text is the whole document.
+	text        string
 	modelLine   int
 	diagnostics []protocol.Diagnostic
 }
@@ -42,6 +44,10 @@ func definitionKeys() []string {
 	}
 }
 
+func thinkingKeys() []string {
+	return []string{"thinking", "thinkingLevel", "effort", "reasoningEffort"}
+}
+
 // parser fills a definition from a document.
 type parser struct {
 	*definition
@@ -51,6 +57,7 @@ type parser struct {
 // parseDefinition always gives a definition: a broken document's is invalid, and says why.
 func parseDefinition(path, text string, options parseOptions) *definition {
 	p := parser{definition: newDefinition(path)}
+	p.definition.text = text
 	var err error
 	if p.document, err = frontmatter.Parse(text, definitionKeys()); err != nil {
 		p.reject(lineOf(err), invalid("%v", err).WithHint("start the file with ---, a description: line and another ---"))
@@ -96,6 +103,16 @@ func (d *definition) reject(line int, err *protocol.Error) {
 
 func (d *definition) warn(line int, err *protocol.Error) {
 	d.diagnostics = append(d.diagnostics, diagnose(protocol.SeverityWarning, d.Path, line, err))
+}
+
+// fault returns the first reason why d is invalid, or nil.
+func (d *definition) fault() *protocol.Error {
+	for _, diagnostic := range d.diagnostics {
+		if diagnostic.Severity == protocol.SeverityError {
+			return &protocol.Error{Code: diagnostic.Code, Message: diagnostic.Message, Hint: diagnostic.Hint}
+		}
+	}
+	return nil
 }
 
 func invalid(format string, args ...any) *protocol.Error {
@@ -156,6 +173,7 @@ func (p parser) names(key string) (names []string, line int) {
 func (p parser) readIdentity() {
 	name, line := p.text("name")
 	name, _, _ = strings.Cut(name, "\n")
+	name = p.verbatim("name", name)
 	p.DisplayName = cmp.Or(name, p.DisplayName)
 	p.Name = cmp.Or(handle(name), p.Name)
 	p.ID = p.Name
@@ -166,6 +184,19 @@ func (p parser) readIdentity() {
 	if p.Description, line = p.text("description"); p.Description == "" {
 		p.reject(line, invalid("description is missing").WithHint("add a description: line that tells a model when to delegate to this subagent"))
 	}
+	p.Description = p.verbatim("description", p.Description)
+}
+
+// verbatim returns a quoted value exactly as it was written, and any other as it was tidied.
+func (p parser) verbatim(key, tidied string) string {
+	if tidied == "" {
+		return ""
+	}
+	if field := p.document.Find(key)[0]; field.Quoted() {
+		text, _ := field.Text()
+		return text
+	}
+	return tidied
 }
 
 func (p parser) readModels() {
@@ -182,7 +213,7 @@ func (p parser) readModels() {
 }
 
 func (p parser) readThinking() {
-	text, line := p.text("thinking", "thinkingLevel", "effort", "reasoningEffort")
+	text, line := p.text(thinkingKeys()...)
 	level := protocol.Thinking(frontmatter.Fold(text))
 	switch {
 	case text == "":

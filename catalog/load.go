@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/subagentd/subagentd/catalog/internal/activation"
 	"github.com/subagentd/subagentd/protocol"
 )
 
@@ -12,8 +13,16 @@ type layer struct {
 	source      protocol.Source
 	readOnly    bool
 	definitions []*definition
+	// entries are the switches and scopes of its files. Only the user's own folder has any.
+	entries map[string]activation.Entry
 	// diagnostics are about the folder itself.
 	diagnostics []protocol.Diagnostic
+}
+
+// ranked is a row as one project sees it, and the document that it came from.
+type ranked struct {
+	protocol.Subagent
+	definition *definition
 }
 
 // loader decides what wins. It does no I/O: documents in, snapshot out.
@@ -21,34 +30,39 @@ type loader struct {
 	// maxSubagents is counted apart for each source; builtins don't count.
 	maxSubagents int
 	checkModel   func(name string) error
+	// project is a real path, or "" when only global scopes apply.
+	project string
 
 	snapshot Snapshot
 	winners  map[string]*Subagent
 	counts   map[protocol.Source]int
 }
 
-// load takes the layers strongest first, and changes none of them.
-func (l loader) load(layers []layer) *Snapshot {
+// load takes the layers strongest first, and changes none of them. rows are in that order too.
+func (l loader) load(layers []layer) (snapshot *Snapshot, rows []*ranked) {
 	l.winners, l.counts = map[string]*Subagent{}, map[protocol.Source]int{}
 	for _, layer := range layers {
 		l.snapshot.Diagnostics = append(l.snapshot.Diagnostics, layer.diagnostics...)
 		for _, definition := range originalsFirst(layer.definitions) {
 			subagent := definition.Subagent
 			subagent.Source, subagent.ReadOnly = layer.source, layer.readOnly
+			entry := layer.entries[stateKey(subagent.Path)]
+			subagent.Enabled, subagent.Scope = entry.On(""), *cmp.Or(entry.Scope, &subagent.Scope)
 			l.snapshot.Diagnostics = append(l.snapshot.Diagnostics, definition.diagnostics...)
-			if subagent.State = l.judge(&subagent); subagent.State != protocol.StateActive {
+			if subagent.State = l.judge(&subagent); subagent.State == protocol.StateActive {
+				l.chooseModel(&subagent, definition.modelLine)
+				l.winners[subagent.Name] = &subagent
+				l.counts[subagent.Source]++
+				l.snapshot.Subagents = append(l.snapshot.Subagents, &subagent)
+			} else {
 				l.snapshot.Inactive = append(l.snapshot.Inactive, subagent.Subagent)
-				continue
 			}
-			l.chooseModel(&subagent, definition.modelLine)
-			l.winners[subagent.Name] = &subagent
-			l.counts[subagent.Source]++
-			l.snapshot.Subagents = append(l.snapshot.Subagents, &subagent)
+			rows = append(rows, &ranked{subagent.Subagent, definition})
 		}
 	}
 	slices.SortFunc(l.snapshot.Subagents, func(a, b *Subagent) int { return cmp.Compare(a.Name, b.Name) })
 	slices.SortStableFunc(l.snapshot.Inactive, func(a, b protocol.Subagent) int { return cmp.Compare(a.Name, b.Name) })
-	return &l.snapshot
+	return &l.snapshot, rows
 }
 
 // originalsFirst lets reviewer.md beat "reviewer copy.md" when both say "name: reviewer".
@@ -68,10 +82,18 @@ func (l *loader) judge(subagent *Subagent) protocol.State {
 	if subagent.State == protocol.StateInvalid {
 		return protocol.StateInvalid
 	}
-	if winner := l.winners[subagent.Name]; winner != nil {
+	winner := l.winners[subagent.Name]
+	if winner != nil {
 		subagent.ShadowedBy = &protocol.Winner{ID: winner.ID, Source: winner.Source, Path: winner.Path}
-		// Outranking another source is deliberate; a clash within one is probably not.
-		if winner.Source == subagent.Source {
+	}
+	switch {
+	case !subagent.Enabled:
+		return protocol.StateDisabled
+	case !covers(subagent.Scope, l.project):
+		return protocol.StateOutOfScope
+	case winner != nil:
+		// Outranking a builtin or another tool's file is deliberate; a clash among equals is probably not.
+		if winner.Source == subagent.Source && winner.ReadOnly == subagent.ReadOnly {
 			l.warn(subagent, 0, protocol.Errorf(protocol.CodeConflict, "the name %q is taken by %s", subagent.Name, cmp.Or(winner.Path, "a builtin")).
 				WithHint("give one of them another name"))
 		}
@@ -84,6 +106,11 @@ func (l *loader) judge(subagent *Subagent) protocol.State {
 		return protocol.StateOverLimit
 	}
 	return protocol.StateActive
+}
+
+func covers(scope protocol.Scope, project string) bool {
+	return scope.Mode == protocol.ScopeGlobal ||
+		project != "" && slices.ContainsFunc(scope.Projects, func(folder string) bool { return within(folder, project) })
 }
 
 // chooseModel keeps a name that doesn't resolve, so that a run fails rather than use another model.

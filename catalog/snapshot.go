@@ -98,6 +98,12 @@ func (s *Snapshot) inactiveError(name string, row *protocol.Subagent) error {
 			return protocol.Errorf(err.Code, "%s: %s: %s", err.Message, row.Path, diagnostic.Message).WithHint("%s", diagnostic.Hint)
 		}
 	}
+	switch row.State {
+	case protocol.StateDisabled:
+		return err.WithHint("switch it on with subagent/setEnabled")
+	case protocol.StateOutOfScope:
+		return err.WithHint("give a projectPath that its scope covers, or change that with subagent/setScope")
+	}
 	return err.WithHint("subagent/catalog lists it under inactive")
 }
 

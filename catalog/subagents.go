@@ -11,6 +11,9 @@ import (
 	"github.com/subagentd/subagentd/protocol"
 )
 
+// maxNestedFolders bounds what a cloned repository can make each launch list.
+const maxNestedFolders = 128
+
 // subagentShelf follows the folders of subagent definitions.
 type subagentShelf struct {
 	store   *Store
@@ -21,6 +24,8 @@ type subagentShelf struct {
 // subagentView is the subagents of one project, and what they were made from. It is immutable.
 type subagentView struct {
 	*Snapshot
+	// rows are active and inactive alike, strongest first.
+	rows    []*ranked
 	profile *profile.Profile
 	state   *activation.Reading
 	roots   []scanned[*definition]
@@ -38,8 +43,8 @@ func newSubagentShelf(store *Store) *subagentShelf {
 
 func (s *subagentShelf) view(project string, p *profile.Profile) *subagentView {
 	unmigrated := s.store.migrateLegacy()
-	roots := s.scanner.scan(s.store.roots(protocol.KindSubagent, project, p))
-	state := s.store.states[protocol.KindSubagent].Read()
+	roots := s.scan(project, p)
+	state := s.state().Read()
 	fresh := func(old *subagentView) bool {
 		return old.profile == p && old.state == state && slices.Equal(old.roots, roots)
 	}
@@ -49,13 +54,43 @@ func (s *subagentShelf) view(project string, p *profile.Profile) *subagentView {
 			layers = append(layers, layer{diagnostics: []protocol.Diagnostic{s.store.withheld(protocol.KindSubagent, state.Fault)}})
 		} else {
 			for _, root := range roots {
-				layers = append(layers, layerOf(root))
+				layers = append(layers, layerOf(root, roots, state.State))
 			}
 		}
 		layers = append(layers, layer{source: protocol.SourceBuiltin, readOnly: true, definitions: builtins()})
-		snapshot := loader{maxSubagents: p.Limits.MaxSubagents, checkModel: p.CheckModel}.load(layers)
-		return &subagentView{snapshot, p, state, roots}
+		snapshot, rows := loader{maxSubagents: p.Limits.MaxSubagents, checkModel: p.CheckModel, project: project}.load(layers)
+		return &subagentView{snapshot, rows, p, state, roots}
 	})
+}
+
+func (s *subagentShelf) state() *activation.File { return s.store.states[protocol.KindSubagent] }
+
+// scan follows each of Claude Code's roots with the folders below it, since that tool reads them.
+// Links to folders are not entered, so there is no loop.
+func (s *subagentShelf) scan(project string, p *profile.Profile) []scanned[*definition] {
+	var all []scanned[*definition]
+	for _, root := range s.store.roots(protocol.KindSubagent, project, p) {
+		tree := s.scanner.scan([]Root{root})
+		for i := 0; i < len(tree) && root.Source == protocol.OptInClaude && !root.Off; i++ {
+			for _, root.Path = range tree[i].listing.Subfolders {
+				if len(tree) <= maxNestedFolders {
+					tree = append(tree, s.scanner.scan([]Root{root})...)
+				}
+			}
+		}
+		all = append(all, tree...)
+	}
+	return all
+}
+
+// own returns ~/.agents/subagents. Its listing is nil when there is no home.
+func (v *subagentView) own() scanned[*definition] {
+	for _, root := range v.roots {
+		if root.Source == "" {
+			return root
+		}
+	}
+	return scanned[*definition]{}
 }
 
 func pickMarkdown(entry fs.DirEntry) string {
@@ -65,13 +100,22 @@ func pickMarkdown(entry fs.DirEntry) string {
 	return ""
 }
 
-func layerOf(root scanned[*definition]) layer {
+func layerOf(root scanned[*definition], all []scanned[*definition], state *activation.State) layer {
 	result := layer{source: root.rowSource(), readOnly: root.Source != "", diagnostics: root.diagnostics()}
 	if root.Off {
 		return result
 	}
+	if root.Source == "" {
+		result.entries = state.Global
+	}
 	for _, path := range root.listing.Subfolders {
 		fault := invalid("subfolders are not searched").WithHint("put each definition directly in %s", root.Path)
+		if root.Source == protocol.OptInClaude {
+			if slices.ContainsFunc(all, func(other scanned[*definition]) bool { return other.Path == path }) {
+				continue
+			}
+			fault = protocol.Errorf(protocol.CodeLimitExceeded, "not searched: the limit is %d subfolders", maxNestedFolders).WithHint("merge some of them")
+		}
 		result.diagnostics = append(result.diagnostics, diagnose(protocol.SeverityInfo, path, 0, fault))
 	}
 	for _, file := range root.files() {

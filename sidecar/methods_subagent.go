@@ -8,6 +8,15 @@ import (
 func (s *server) subagentRoutes() []route {
 	return []route{
 		ordered(protocol.MethodSubagentCatalog, s.subagentCatalog),
+		ordered(protocol.MethodSubagentList, underProfile(s, s.catalog.ListSubagents)),
+		ordered(protocol.MethodSubagentActive, underProfile(s, s.catalog.ActiveSubagents)),
+		ordered(protocol.MethodSubagentRead, underProfile(s, s.catalog.ReadSubagent)),
+		ordered(protocol.MethodSubagentReveal, underProfile(s, s.catalog.RevealSubagent)),
+		ordered(protocol.MethodSubagentCreate, announcingSubagent(s, s.catalog.CreateSubagent)),
+		ordered(protocol.MethodSubagentUpdate, announcingSubagent(s, s.updateSubagent)),
+		ordered(protocol.MethodSubagentRemove, underProfile(s, s.removeSubagent)),
+		ordered(protocol.MethodSubagentSetEnabled, announcingSubagent(s, s.catalog.SetSubagentEnabled)),
+		ordered(protocol.MethodSubagentSetScope, announcingSubagent(s, s.catalog.SetSubagentScope)),
 	}
 }
 

@@ -32,6 +32,9 @@ func (f Field) Text() (string, error) {
 	return f.node.Value, nil
 }
 
+// Quoted reports whether the value is in double quotes, where spaces and line breaks are deliberate.
+func (f Field) Quoted() bool { return f.node != nil && f.node.Style&yaml.DoubleQuotedStyle != 0 }
+
 // List returns the items of a list, or of text split at the commas outside parentheses. It fails
 // rather than guess at a list whose end it cannot see.
 func (f Field) List() ([]string, error) {

@@ -1,0 +1,90 @@
+package catalog
+
+import (
+	"strings"
+
+	"github.com/subagentd/subagentd/catalog/internal/frontmatter"
+	"github.com/subagentd/subagentd/catalog/internal/scan"
+	"github.com/subagentd/subagentd/catalog/internal/textfile"
+	"github.com/subagentd/subagentd/protocol"
+)
+
+// draft applies fields to a file's bytes. It refuses a result that the loader would not load.
+func draft(path string, saved []byte, fields protocol.SubagentFields) (data []byte, id string, err error) {
+	if turns := fields.MaxTurns.Value; turns < 0 || turns > highestMaxTurns {
+		return nil, "", invalid("maxTurns cannot be %d", turns).WithHint("use a whole number from 1 to %d", highestMaxTurns)
+	}
+	var body *string
+	if fields.Body.Given {
+		body = &fields.Body.Value
+	}
+	if len(fields.Body.Value) > scan.MaxBytes {
+		return nil, "", definitionTooLarge()
+	}
+	if data, err = frontmatter.Update(saved, definitionKeys(), changesOf(fields), body); err != nil {
+		return nil, "", invalid("%v", err).WithHint("repair or shorten the frontmatter; one that can't be read is replaced when you give a body")
+	}
+	if len(data) > scan.MaxBytes {
+		return nil, "", definitionTooLarge()
+	}
+	parsed := parseDefinition(path, textfile.Decode(data), parseOptions{})
+	if fault := parsed.fault(); fault != nil {
+		return nil, "", fault
+	}
+	return data, parsed.ID, nil
+}
+
+func definitionTooLarge() error {
+	return protocol.Errorf(protocol.CodeLimitExceeded, "the definition would be over %d MiB", scan.MaxBytes>>20).
+		WithHint("move reference material to files that the child can read")
+}
+
+func changesOf(fields protocol.SubagentFields) []frontmatter.Change {
+	var changes []frontmatter.Change
+	add := func(given, cleared bool, set frontmatter.Change, keys []string) {
+		if given && cleared {
+			changes = append(changes, frontmatter.Remove(keys...))
+		} else if given {
+			changes = append(changes, set)
+		}
+	}
+	text := func(given bool, value string, keys ...string) {
+		add(given, strings.TrimSpace(value) == "", frontmatter.SetText(value, keys...), keys)
+	}
+	list := func(field protocol.Clearable[[]string], keys ...string) {
+		add(field.Given, field.Value == nil, frontmatter.SetList(field.Value, keys...), keys)
+	}
+	text(fields.Name.Given, fields.Name.Value, "name")
+	text(fields.Description.Given, fields.Description.Value, "description")
+	list(fields.Tools, "tools", "allowedTools")
+	list(fields.DisallowedTools, "disallowedTools")
+	text(fields.Model.Given, fields.Model.Value, "model")
+	text(fields.Thinking.Given, string(fields.Thinking.Value), thinkingKeys()...)
+	add(fields.MaxTurns.Given, fields.MaxTurns.Value == 0, frontmatter.SetInt(fields.MaxTurns.Value, "maxTurns"), []string{"maxTurns"})
+	text(fields.Permission.Given, string(fields.Permission.Value), "permission", "permissionMode")
+	if fields.Permission.Given {
+		// readonly: true would overrule the new permission.
+		changes = append(changes, frontmatter.Remove("readonly"))
+	}
+	return changes
+}
+
+// copyOf writes out what the original left to its file's name and its folder's defaults, which
+// differ for the copy.
+func copyOf(original *definition, fields protocol.SubagentFields) protocol.SubagentFields {
+	if fields.Name.Value == "" {
+		name := original.DisplayName
+		if handle(name) != original.ID {
+			name = original.ID
+		}
+		fields.Name = protocol.Clearable[string]{Given: true, Value: name}
+	}
+	if fields.Tools.Value == nil {
+		fields.Tools = protocol.Clearable[[]string]{Given: true, Value: append([]string{}, original.Tools...)}
+	}
+	// A ban may have come from the tools key that is being replaced, as in {bash: false}.
+	if !fields.DisallowedTools.Given && len(original.DisallowedTools) > 0 {
+		fields.DisallowedTools = protocol.Clearable[[]string]{Given: true, Value: original.DisallowedTools}
+	}
+	return fields
+}
