@@ -45,6 +45,25 @@ func TestScanFollowsEveryEdit(t *testing.T) {
 	}
 }
 
+// A settled folder is not listed again, and its settled documents are not read again.
+func TestScanFollowsEditsToASettledFolder(t *testing.T) {
+	folder := textFolder(t.TempDir())
+	for step, name := range []string{"b", "b", "a"} {
+		path, text := filepath.Join(folder.Path, name), fmt.Sprint(step)
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		listing := folder.Scan()
+		if got := listing.Files[0]; got.Path != path || got.Value != text {
+			t.Fatalf("step %d: got %+v", step, got)
+		}
+		time.Sleep(2 * fineTick)
+		if settling, settled := folder.Scan(), folder.Scan(); settling != listing || settled != listing {
+			t.Fatalf("step %d: the listing changed by itself", step)
+		}
+	}
+}
+
 func BenchmarkWarmFolder(b *testing.B) {
 	folder := textFolder(b.TempDir())
 	for i := range 200 {

@@ -21,8 +21,10 @@ type stamp struct {
 // edit of the same size would leave the same stamp, so only the text can be trusted.
 func (s stamp) settledAt(now time.Time) bool {
 	tick := fineTick
-	if s.changed%int64(10*time.Millisecond) == 0 {
+	if s.coarse() {
 		tick = coarseTick
 	}
 	return now.Sub(time.Unix(0, s.changed)) > tick
 }
+
+func (s stamp) coarse() bool { return s.changed%int64(10*time.Millisecond) == 0 }

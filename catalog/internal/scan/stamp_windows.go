@@ -5,9 +5,18 @@ import (
 	"syscall"
 )
 
+type openedFolder struct{ path string }
+
+func openFolder(path string) openedFolder { return openedFolder{path} }
+
+func (openedFolder) close() {}
+
+// stamp is never reliable: Windows may put off updating a folder's time.
+func (openedFolder) stamp() (result stamp, reliable bool) { return result, false }
+
 // stampOf uses the creation time to tell files apart: a stat on Windows shows no change time or inode.
-func stampOf(path string) (stamp, error) {
-	info, err := os.Stat(path)
+func (f openedFolder) stampOf(name string) (stamp, error) {
+	info, err := os.Stat(f.path + `\` + name)
 	if err != nil {
 		return stamp{}, err
 	}
