@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"bytes"
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,10 +24,10 @@ type corpusRow struct {
 	Model                               json.RawMessage
 }
 
-func TestCorpusOfSubagents(t *testing.T) {
-	corpus := os.Getenv("SUBAGENTD_CORPUS")
-	if corpus == "" {
-		t.Skip("needs other people's definitions: set SUBAGENTD_CORPUS to a folder with expected.jsonl")
+func TestCorpus(t *testing.T) {
+	corpus := cmp.Or(os.Getenv("SUBAGENTD_CORPUS"), filepath.Join("..", "..", "shared", "corpus"))
+	if _, err := os.Stat(corpus); err != nil && os.Getenv("SUBAGENTD_CORPUS") == "" {
+		t.Skip("needs other people's definitions: put them in ../shared/corpus beside the checkout, or set SUBAGENTD_CORPUS to a folder with expected.jsonl")
 	}
 	expected, err := os.ReadFile(filepath.Join(corpus, "expected.jsonl"))
 	if err != nil {
@@ -37,6 +38,9 @@ func TestCorpusOfSubagents(t *testing.T) {
 		var want corpusRow
 		if err := json.Unmarshal(line, &want); err != nil {
 			t.Fatal(err)
+		}
+		if want.Kind == "skill" {
+			t.Run(want.File, func(t *testing.T) { checkCorpusSkill(t, filepath.Join(corpus, want.File), want) })
 		}
 		if want.Kind == "agent" {
 			checked++
@@ -83,5 +87,17 @@ func checkCorpusFile(t *testing.T, path string, want corpusRow) {
 	}
 	if all := want.Tools == nil || slices.Contains(want.Tools, "*"); slices.Contains(got.Tools, "*") != all {
 		t.Errorf("tools %q from %q", got.Tools, want.Tools)
+	}
+}
+
+func checkCorpusSkill(t *testing.T, path string, want corpusRow) {
+	text, err := textfile.Read(path, scan.MaxBytes)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := parseSkill(path, text)
+	description := strings.Join(strings.Fields(got.value.description), " ")
+	if got.invalid != (want.DescriptionPrefix == "") || got.name != want.Name || !strings.HasPrefix(description, want.DescriptionPrefix) {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -13,6 +13,8 @@ type Snapshot struct {
 	Subagents []*Subagent
 	// Inactive are the rows that lost, sorted by name; each one's State says why.
 	Inactive []protocol.Subagent
+	// Skills are those in effect, sorted by id.
+	Skills []*Skill
 	// Servers are the MCP servers in effect, sorted by id, approved or not.
 	Servers     []*Server
 	Diagnostics []protocol.Diagnostic

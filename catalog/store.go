@@ -18,6 +18,7 @@ type Store struct {
 	states   map[protocol.Kind]*activation.File
 
 	subagents *subagentShelf
+	skills    *shelf[skillHeader]
 	servers   *shelf[serverDocument]
 	// tracked has the shelf of each kind.
 	tracked map[protocol.Kind]tracked
@@ -30,6 +31,7 @@ type Store struct {
 // views hold each kind as one project sees it. Each pointer stays the same while its kind does.
 type views struct {
 	subagents *subagentView
+	skills    *shelfView[skillHeader]
 	servers   *shelfView[serverDocument]
 }
 
@@ -53,6 +55,7 @@ func NewStore(home, dataDir string) *Store {
 	}
 	s.subagents = newSubagentShelf(s)
 	s.tracked[protocol.KindSubagent] = s.subagents
+	s.skills = newSkillShelf(s)
 	s.migrateLegacy = sync.OnceValue(s.migrateOnce)
 	s.servers = newServerShelf(s)
 	return s
@@ -79,21 +82,24 @@ func (s *Store) Snapshot(projectPath string, p *profile.Profile) (*Snapshot, err
 	}
 	now := views{
 		subagents: s.subagents.view(projectPath, p),
+		skills:    s.skills.view(projectPath, p),
 		servers:   s.servers.view(projectPath, p),
 	}
 	return s.snapshots.get(projectPath,
 		func(old composed) bool { return old.views == now },
-		func() composed { return composed{now, now.compose(projectPath)} },
+		func() composed { return composed{now, s.compose(now, projectPath)} },
 	).snapshot, nil
 }
 
-func (v views) compose(project string) *Snapshot {
+func (s *Store) compose(v views, project string) *Snapshot {
 	return &Snapshot{
 		Subagents: v.subagents.Subagents,
 		Inactive:  v.subagents.Inactive,
+		Skills:    s.activeSkills(v.skills),
 		Servers:   activeServers(v.servers, project),
 		Diagnostics: slices.Concat(
 			v.subagents.Diagnostics,
+			v.skills.diagnostics,
 			v.servers.diagnostics,
 		),
 	}

@@ -21,6 +21,7 @@ type Launch struct {
 	// Instructions are the project's instruction files, for the system prompt.
 	Instructions string       `json:"instructions"`
 	Subagents    []Subagent   `json:"subagents"`
+	Skills       []Skill      `json:"skills"`
 	MCPServers   []MCPServer  `json:"mcpServers"`
 	Tools        []Tool       `json:"tools"`
 	Diagnostics  []Diagnostic `json:"diagnostics"`

@@ -44,6 +44,7 @@ func Methods() []MethodInfo {
 		runMethods(),
 		[]MethodInfo{MethodMCPTest.info()},
 		subagentMethods(),
+		skillMethods(),
 		mcpMethods(),
 		changeMethods(),
 	)

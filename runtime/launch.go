@@ -43,6 +43,7 @@ func (s *scope) launch(instructions string, instructionDiagnostics []protocol.Di
 	launch := protocol.Launch{
 		Instructions: instructions,
 		Subagents:    s.catalog.Catalog().Subagents,
+		Skills:       s.skillRows(),
 		MCPServers:   s.catalog.ServerRows(),
 		Tools:        []protocol.Tool{},
 		Diagnostics:  append([]protocol.Diagnostic{}, slices.Concat(s.profile.Diagnostics, s.catalog.Diagnostics, instructionDiagnostics)...),

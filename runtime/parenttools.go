@@ -29,7 +29,7 @@ type parentCall struct {
 
 // parentTools is the one list that both the launch and tool/call read.
 func (s *scope) parentTools() []parentTool {
-	return []parentTool{{name: delegateToolName, describe: s.describeDelegation, start: (*Engine).delegate}}
+	return append([]parentTool{{name: delegateToolName, describe: s.describeDelegation, start: (*Engine).delegate}}, s.skillTool()...)
 }
 
 // CallTool executes a model's call to one of the launch's tools.

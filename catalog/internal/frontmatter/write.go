@@ -26,6 +26,9 @@ func SetText(text string, keys ...string) Change { return Change{keys, scalar(te
 // SetInt sets a field to a number.
 func SetInt(n int, keys ...string) Change { return Change{keys, strconv.Itoa(n)} }
 
+// SetBool sets a field to true or false.
+func SetBool(on bool, keys ...string) Change { return Change{keys, strconv.FormatBool(on)} }
+
 // SetList sets a field to a list.
 func SetList(items []string, keys ...string) Change {
 	sources := make([]string, len(items))

@@ -1,0 +1,65 @@
+package protocol
+
+// Skill is one row of the catalog. Its ID is the name of its file or folder.
+type Skill struct {
+	Capability
+	// Name is as written, or else the name of the file or folder.
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	// DisableModelInvocation keeps the skill out of the skill tool; a host may still offer it to the user.
+	DisableModelInvocation bool `json:"disableModelInvocation,omitempty"`
+}
+
+// SkillList is rows sorted by id, and what is wrong with their files.
+type SkillList struct {
+	Skills      []Skill      `json:"skills"`
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// SkillResult is a skill as a change left it.
+type SkillResult struct {
+	Skill Skill `json:"skill"`
+}
+
+// SkillDocument is a skill and the text after its frontmatter.
+type SkillDocument struct {
+	Skill Skill  `json:"skill"`
+	Body  string `json:"body"`
+}
+
+// SkillFields are the parts of a document that a host can write. An absent one is left as it is.
+type SkillFields struct {
+	Name                   *string `json:"name,omitempty"`
+	Description            *string `json:"description,omitempty"`
+	Body                   *string `json:"body,omitempty"`
+	DisableModelInvocation *bool   `json:"disableModelInvocation,omitempty"`
+}
+
+// SkillCreateParams need a description, and a name or an id.
+type SkillCreateParams struct {
+	LevelParams
+	// ID defaults to one made from the name.
+	ID string `json:"id,omitempty"`
+	SkillFields
+}
+
+// SkillUpdateParams change a skill's document. Its id stays.
+type SkillUpdateParams struct {
+	CapabilityParams
+	SkillFields
+}
+
+// SkillImportParams copy a skill into a level's folder.
+type SkillImportParams struct {
+	LevelParams
+	// SourcePath is a Markdown file or a skill's folder. A SKILL.md stands for a folder that bears its name.
+	SourcePath string `json:"sourcePath"`
+	// ID defaults to one made from the name of the file or folder.
+	ID string `json:"id,omitempty"`
+}
+
+// SkillRemoval says what became of a removed skill.
+type SkillRemoval struct {
+	// KeptAt is where a folder that held more than its SKILL.md was moved to.
+	KeptAt string `json:"keptAt,omitempty"`
+}

@@ -1,0 +1,86 @@
+package sidecar
+
+import (
+	"github.com/subagentd/subagentd/catalog"
+	"github.com/subagentd/subagentd/catalog/profile"
+	"github.com/subagentd/subagentd/protocol"
+)
+
+func (s *server) skillRoutes() []route {
+	return []route{
+		ordered(protocol.MethodSkillsList, underProfile(s, s.catalog.ListSkills)),
+		ordered(protocol.MethodSkillsActive, underProfile(s, s.catalog.ActiveSkills)),
+		ordered(protocol.MethodSkillsRead, underProfile(s, s.catalog.ReadSkill)),
+		ordered(protocol.MethodSkillsCreate, underProfile(s, s.createSkill)),
+		ordered(protocol.MethodSkillsUpdate, underProfile(s, s.updateSkill)),
+		ordered(protocol.MethodSkillsImport, underProfile(s, s.importSkill)),
+		ordered(protocol.MethodSkillsRemove, underProfile(s, s.removeSkill)),
+		ordered(protocol.MethodSkillsSetEnabled, underProfile(s, s.setSkillEnabled)),
+		ordered(protocol.MethodSkillsSetScope, underProfile(s, s.findSkill)),
+		ordered(protocol.MethodSkillsReveal, underProfile(s, s.revealSkill)),
+	}
+}
+
+// underProfile gives a handler the profile as it is when the request arrives.
+func underProfile[P, R any](s *server, handle func(P, *profile.Profile) (R, error)) func(P) (R, error) {
+	return func(params P) (result R, err error) {
+		current, err := s.profiles.Current()
+		if err != nil {
+			return result, err
+		}
+		return handle(params, current)
+	}
+}
+
+func (s *server) createSkill(params protocol.SkillCreateParams, p *profile.Profile) (protocol.SkillResult, error) {
+	skill, err := s.catalog.CreateSkill(params, p)
+	return s.skillChanged(skill, projectOfSkill(skill, params.LevelParams), err)
+}
+
+func (s *server) updateSkill(params protocol.SkillUpdateParams, p *profile.Profile) (protocol.SkillResult, error) {
+	skill, err := s.catalog.UpdateSkill(params, p)
+	return s.skillChanged(skill, projectOfSkill(skill, params.LevelParams), err)
+}
+
+func (s *server) importSkill(params protocol.SkillImportParams, p *profile.Profile) (protocol.SkillResult, error) {
+	skill, err := s.catalog.ImportSkill(params, p)
+	return s.skillChanged(skill, projectOfSkill(skill, params.LevelParams), err)
+}
+
+func (s *server) removeSkill(params protocol.CapabilityParams, p *profile.Profile) (protocol.SkillRemoval, error) {
+	skill, removal, err := s.catalog.RemoveSkill(params, p)
+	_, err = s.skillChanged(skill, projectOfSkill(skill, params.LevelParams), err)
+	return removal, err
+}
+
+func (s *server) setSkillEnabled(params protocol.SwitchParams, p *profile.Profile) (protocol.SkillResult, error) {
+	skill, err := s.catalog.SetSkillEnabled(params, p)
+	return s.skillChanged(skill, params.ProjectPath, err)
+}
+
+func (s *server) findSkill(params protocol.CapabilityParams, p *profile.Profile) (protocol.SkillResult, error) {
+	skill, err := s.catalog.FindSkill(params, p)
+	return protocol.SkillResult{Skill: skill}, err
+}
+
+func (s *server) revealSkill(params protocol.CapabilityParams, p *profile.Profile) (protocol.Revealed, error) {
+	skill, err := s.catalog.FindSkill(params, p)
+	return protocol.Revealed{Path: skill.Path}, err
+}
+
+// projectOfSkill is "" for a global document, whose change concerns every project.
+func projectOfSkill(skill protocol.Skill, params protocol.LevelParams) string {
+	if skill.Level == protocol.LevelProject {
+		return params.ProjectPath
+	}
+	return ""
+}
+
+// skillChanged announces a change unless it failed.
+func (s *server) skillChanged(skill protocol.Skill, projectPath string, err error) (protocol.SkillResult, error) {
+	if err == nil {
+		root, _ := catalog.ProjectRoot(projectPath) // The change has just resolved it.
+		s.changed(protocol.PluginChange{Kind: protocol.KindSkill, ID: skill.ID, Level: skill.Level, ProjectPath: root})
+	}
+	return protocol.SkillResult{Skill: skill}, err
+}
