@@ -27,7 +27,7 @@ var secretFlag = sync.OnceValue(func() *regexp.Regexp {
 var secretPatterns = sync.OnceValue(func() []*regexp.Regexp {
 	return []*regexp.Regexp{
 		regexp.MustCompile(`://([^/\s]+)@`),
-		regexp.MustCompile(`://[^\s?#]*[?#](\S+)`),
+		regexp.MustCompile(`(?:://[^\s?#]*#|[^\s?]\?)(\S+)`),
 		regexp.MustCompile(`^[\w.-]+:([^\s/]\S*)@\w+\(`),
 		regexp.MustCompile(`(?is)` + secretWord + `[\w.-]*["']?\s*(?:=|:[^/])\s*(.*)`),
 		regexp.MustCompile(`(?is)(?:^|\s)(?:--?[\w.-]*` + secretWord + `[\w.-]*|bearer)\s+(.+)`),
