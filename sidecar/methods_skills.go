@@ -21,17 +21,6 @@ func (s *server) skillRoutes() []route {
 	}
 }
 
-// underProfile gives a handler the profile as it is when the request arrives.
-func underProfile[P, R any](s *server, handle func(P, *profile.Profile) (R, error)) func(P) (R, error) {
-	return func(params P) (result R, err error) {
-		current, err := s.profiles.Current()
-		if err != nil {
-			return result, err
-		}
-		return handle(params, current)
-	}
-}
-
 func (s *server) createSkill(params protocol.SkillCreateParams, p *profile.Profile) (protocol.SkillResult, error) {
 	skill, err := s.catalog.CreateSkill(params, p)
 	return s.skillChanged(skill, projectOfSkill(skill, params.LevelParams), err)
