@@ -112,7 +112,8 @@ type reader struct {
 
 func (r *reader) read(member hujson.ObjectMember) *protocol.Error {
 	field, value, config := fieldOf(member), member.Value, &r.Config
-	ok, want := true, "a string"
+	var ok bool
+	want := "a string"
 	switch field {
 	case "name":
 		r.name, _ = scalar(value)
