@@ -65,22 +65,26 @@ func (s *subagentShelf) view(project string, p *profile.Profile) *subagentView {
 
 func (s *subagentShelf) state() *activation.File { return s.store.states[protocol.KindSubagent] }
 
-// scan follows each of Claude Code's roots with the folders below it, since that tool reads them.
-// Links to folders are not entered, so there is no loop.
 func (s *subagentShelf) scan(project string, p *profile.Profile) []scanned[*definition] {
 	var all []scanned[*definition]
 	for _, root := range s.store.roots(protocol.KindSubagent, project, p) {
-		tree := s.scanner.scan([]Root{root})
-		for i := 0; i < len(tree) && root.Source == protocol.OptInClaude && !root.Off; i++ {
-			for _, root.Path = range tree[i].listing.Subfolders {
-				if len(tree) <= maxNestedFolders {
-					tree = append(tree, s.scanner.scan([]Root{root})...)
-				}
-			}
-		}
-		all = append(all, tree...)
+		all = append(all, s.tree(root)...)
 	}
 	return all
+}
+
+// tree scans a root and, if it is Claude Code's, the folders below it, since that tool reads them.
+// Links to folders are not entered, so there is no loop.
+func (s *subagentShelf) tree(root Root) []scanned[*definition] {
+	tree := s.scanner.scan([]Root{root})
+	for i := 0; i < len(tree) && root.Source == protocol.OptInClaude && !root.Off; i++ {
+		for _, root.Path = range tree[i].listing.Subfolders {
+			if len(tree) <= maxNestedFolders {
+				tree = append(tree, s.scanner.scan([]Root{root})...)
+			}
+		}
+	}
+	return tree
 }
 
 // own returns ~/.agents/subagents. Its listing is nil when there is no home.

@@ -179,12 +179,14 @@ func (t *Tracker) look(wanted func(Root) bool) map[sighting]edition {
 
 func (s *subagentShelf) sight(root Root, into map[sighting]edition) {
 	entries := s.store.states[root.Kind].Read().Entries(root.owner())
-	for _, file := range s.scanner.scan([]Root{root})[0].files() {
-		id := handle(fileStem(file.Path))
-		if file.Err == nil {
-			id = file.Value.ID
+	for _, folder := range s.tree(root) {
+		for _, file := range folder.files() {
+			id := handle(fileStem(file.Path))
+			if file.Err == nil {
+				id = file.Value.ID
+			}
+			into[sighting{root.Kind, root.Source, id, file.Path}] = edition{version: file.Version(), state: entries[root.key(stateKey(file.Path))]}
 		}
-		into[sighting{root.Kind, root.Source, id, file.Path}] = edition{version: file.Version(), state: entries[root.key(id)]}
 	}
 }
 
@@ -201,7 +203,16 @@ func (s *shelf[T]) sight(root Root, into map[sighting]edition) {
 	}
 }
 
-func (s *subagentShelf) candidates(root Root) []string { return s.scanner.candidates(root) }
+func (s *subagentShelf) candidates(root Root) []string {
+	var paths []string
+	for _, folder := range s.tree(root) {
+		if folder.Path != root.Path {
+			paths = append(paths, folder.Path)
+		}
+		paths = append(paths, s.scanner.candidates(folder.Root)...)
+	}
+	return paths
+}
 
 func (s *shelf[T]) candidates(root Root) []string { return s.scanner.candidates(root) }
 
