@@ -38,6 +38,7 @@ func parseDocument(text string) (*document, *Fault) {
 	if strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets {
 		return nil, &Fault{invalid("the file has more than %d objects and arrays", maxBrackets).WithHint("keep only the servers in it"), 0}
 	}
+	text = withoutFence(text)
 	// READMEs often show only the member to add: "name": {…}.
 	if strings.HasPrefix(strings.TrimSpace(text), `"`) {
 		text = "{" + text + "\n}"
@@ -58,6 +59,16 @@ func parseDocument(text string) (*document, *Fault) {
 		d.tables = tablesIn(object)
 	}
 	return d, nil
+}
+
+// withoutFence drops a Markdown code fence that was copied with the JSON, and keeps line numbers.
+func withoutFence(text string) string {
+	before, rest, _ := strings.Cut(text, "```")
+	end := strings.IndexByte(rest, '\n')
+	if strings.TrimSpace(before) != "" || end < 0 {
+		return text
+	}
+	return before + strings.TrimSuffix(strings.TrimRight(rest[end:], " \t\r\n"), "```")
 }
 
 // syntaxFault keeps only the place from the parser's message, which quotes the text.
