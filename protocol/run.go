@@ -48,6 +48,10 @@ type Item struct {
 	Thinking Thinking `json:"thinking,omitempty"`
 	// Cwd is absolute, or relative to the project.
 	Cwd string `json:"cwd,omitempty"`
+	// SystemPrompt isolates the child: it gets this prompt alone and no tools. Agent is then optional.
+	SystemPrompt string `json:"systemPrompt,omitempty"`
+	// Images go with the task. An empty list leaves out the call's.
+	Images []Image `json:"images,omitzero"`
 }
 
 // RunParams ask for exactly one of: agent and task, tasks, or chain.

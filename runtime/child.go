@@ -29,6 +29,10 @@ type child struct {
 func newChild(r *run, it *item) *child {
 	c := &child{item: it, run: r}
 	c.permission = cmp.Or(r.params.Permission, protocol.PermissionAsk).Narrow(it.agent.Permission)
+	if it.isolated {
+		c.system = it.agent.Body
+		return c
+	}
 	c.system = c.systemPrompt()
 	c.admit(files.Tools(files.Workspace{
 		Root: r.root, Cwd: it.cwd, Readable: []string{r.outputFolder()},

@@ -10,6 +10,7 @@ import (
 	"github.com/subagentd/subagentd/catalog"
 	"github.com/subagentd/subagentd/catalog/profile"
 	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
 	"github.com/subagentd/subagentd/runtime/internal/stopwatch"
 )
 
@@ -22,6 +23,9 @@ type item struct {
 	model       profile.Model
 	modelSource protocol.ModelSource
 	thinking    protocol.Thinking
+	images      []llm.Block
+	// isolated says that agent.Body is the whole system prompt, and that there are no tools.
+	isolated bool
 
 	// ctx exists from the run's start, so that a queued item can be aborted. A *protocol.Error
 	// as its cause fails the item; any other cause aborts it.

@@ -15,7 +15,7 @@ const (
 
 // converse alternates between the model and its tools until the model answers or a limit is met.
 func (c *child) converse(ctx context.Context) outcome {
-	c.append(llm.UserText(c.task))
+	c.append(c.taskMessage())
 	for range c.agent.MaxTurns {
 		response, err := c.askModel(ctx, false)
 		if err != nil {

@@ -27,6 +27,7 @@ type plan struct {
 	items []*item
 	// fromModel says that a model wrote the items, so their paths must stay in the project.
 	fromModel bool
+	images    imageCache
 }
 
 func invalid(format string, args ...any) *protocol.Error {
@@ -122,14 +123,15 @@ func (p *plan) planItem(request protocol.Item) (*item, error) {
 	if err := p.chooseAgent(planned, request); err != nil {
 		return nil, err
 	}
+	p.isolate(planned, request)
+	if err := p.attachImages(planned, request.Images); err != nil {
+		return nil, err
+	}
 	return planned, p.chooseFolder(planned, cmp.Or(request.Cwd, p.params.Cwd))
 }
 
 func (p *plan) chooseAgent(planned *item, request protocol.Item) (err error) {
-	if strings.TrimSpace(request.Agent) == "" {
-		return invalid("agent is missing").WithHint("name one of: %s", strings.Join(p.agentNames(), ", "))
-	}
-	if planned.agent, err = p.catalog.Subagent(request.Agent); err != nil {
+	if planned.agent, err = p.findAgent(planned, request); err != nil {
 		return err
 	}
 	planned.model, planned.modelSource, err = p.profile.SelectModel(profile.Choices{

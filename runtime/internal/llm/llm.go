@@ -45,6 +45,8 @@ type Block struct {
 
 	// An image. Data is base64.
 	MIMEType, Data string
+	// Required marks an image that the task is about: a request fails rather than go without it.
+	Required bool
 }
 
 // Text makes a text block.

@@ -77,8 +77,11 @@ func (f *form) adapt(fault *wire.Fault, model profile.Model, request llm.Request
 	case fault.WrongPath && !f.OtherPath && hasOtherPath(model.Endpoint):
 		f.OtherPath = true
 		return "trying the other reading of baseUrl, with or without /v1"
-	case unsupported && model.Vision == nil && slices.ContainsFunc(request.Messages, hasImage) && set(&f.noImages, "image", "vision", "multimodal"):
+	case unsupported && model.Vision == nil && slices.ContainsFunc(request.Messages, hasOptionalImage) && set(&f.noImages, "image", "vision", "multimodal"):
 		return "trying without images; set the model's vision to false to skip this step"
+	case unsupported && slices.ContainsFunc(request.Messages, hasRequiredImage) && wire.Mentions(fault.Complaint, "image", "vision", "multimodal"):
+		fault.Retry, fault.Hint = false, "the task's images were refused; choose a model that takes them"
+		return ""
 	case fault.Retry:
 		return ""
 	case api == protocol.APIAnthropicMessages && set(&f.FirstAPIVersion, "anthropic-version", "anthropic_version", "api version"):
@@ -115,4 +118,10 @@ func hasOtherPath(endpoint profile.Endpoint) bool {
 	return fault == nil && usual.Path != other.Path
 }
 
-func hasImage(message llm.Message) bool { return slices.ContainsFunc(message.Content, wire.IsImage) }
+func hasOptionalImage(message llm.Message) bool {
+	return slices.ContainsFunc(message.Content, func(block llm.Block) bool { return wire.IsImage(block) && !block.Required })
+}
+
+func hasRequiredImage(message llm.Message) bool {
+	return slices.ContainsFunc(message.Content, func(block llm.Block) bool { return block.Required })
+}

@@ -129,7 +129,7 @@ func (r *repairer) appendInput(to, content []llm.Block) []llm.Block {
 		case block.Type == llm.BlockText && !blank(block.Text):
 			to = append(to, block)
 		case block.Type != llm.BlockImage:
-		case !r.images:
+		case !r.images && !block.Required:
 			to = append(to, llm.Text("(image omitted: this model does not take images)"))
 		case !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, block.MIMEType):
 			to = append(to, llm.Text("(image omitted: models do not take "+block.MIMEType+")"))

@@ -9,6 +9,8 @@ import (
 	"image/gif"
 	"image/jpeg"
 	"image/png"
+	"io"
+	"os"
 
 	"github.com/subagentd/subagentd/runtime/internal/llm"
 )
@@ -20,7 +22,8 @@ const (
 	maxImageSide  = 8000
 )
 
-var errImageTooLarge = errors.New("the image is over the limit of 3.75 MiB; use a smaller copy")
+// ErrImageTooLarge says that an image has more bytes than every model API takes.
+var ErrImageTooLarge = errors.New("the image is over the limit of 3.75 MiB; use a smaller copy")
 
 // Image makes a block of a PNG, JPEG, GIF or WebP image, which it tells by content.
 func Image(data []byte) (llm.Block, error) {
@@ -29,7 +32,7 @@ func Image(data []byte) (llm.Block, error) {
 		return llm.Block{}, errors.New("not a PNG, JPEG, GIF or WebP image")
 	}
 	if len(data) > maxImageBytes {
-		return llm.Block{}, errImageTooLarge
+		return llm.Block{}, ErrImageTooLarge
 	}
 	var size image.Config
 	var err error
@@ -48,6 +51,23 @@ func Image(data []byte) (llm.Block, error) {
 		return llm.Block{}, fmt.Errorf("the image is %dx%d pixels, over the limit of %d a side; use a smaller copy", size.Width, size.Height, maxImageSide)
 	}
 	return llm.Block{Type: llm.BlockImage, MIMEType: mimeType, Data: base64.StdEncoding.EncodeToString(data)}, nil
+}
+
+// ImageFile is Image for a regular file, of which it reads no more than the limit.
+func ImageFile(path string) (llm.Block, error) {
+	if _, err := statFile(path); err != nil {
+		return llm.Block{}, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return llm.Block{}, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxImageBytes+1))
+	if err != nil {
+		return llm.Block{}, err
+	}
+	return Image(data)
 }
 
 func imageType(head []byte) string {
