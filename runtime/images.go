@@ -93,7 +93,7 @@ func readImage(image protocol.Image, root string) (block llm.Block, err error) {
 		return block, invalid("path is a URL, and none is fetched").WithHint("give a file's path, or its content as data")
 	default:
 		subject = protocol.Quote(image.Path)
-		block, err = files.ImageFile(imagePath(image.Path, root))
+		block, err = files.ImageFile(realPath(imagePath(image.Path, root)))
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
