@@ -190,3 +190,29 @@ func (s *Snapshot) Skill(name string) (*Skill, error) {
 	return nil, protocol.Errorf(protocol.CodeNotFound, "no active skill is named %s", protocol.Quote(name)).
 		WithHint("%s", protocol.Suggest(name, ids))
 }
+
+// InSkill reports whether a real path is an active skill's file, or lies in its folder. A skill
+// that is a single file has no folder: the one around it also holds skills that are switched off.
+func (s *Snapshot) InSkill(path string) bool {
+	if s.skillPaths == nil {
+		return false
+	}
+	for paths := s.skillPaths(); path != filepath.Dir(path); path = filepath.Dir(path) {
+		if paths[path] {
+			return true
+		}
+	}
+	return false
+}
+
+func realSkillPaths(skills []*Skill) map[string]bool {
+	paths := make(map[string]bool, 2*len(skills))
+	for _, skill := range skills {
+		for _, path := range []string{skill.Path, skillEntry(skill.Path)} {
+			if resolved, err := realPath(path); err == nil && skill.admit(path) == nil {
+				paths[resolved] = true
+			}
+		}
+	}
+	return paths
+}

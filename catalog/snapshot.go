@@ -18,6 +18,9 @@ type Snapshot struct {
 	// Servers are the MCP servers in effect, sorted by id, approved or not.
 	Servers     []*Server
 	Diagnostics []protocol.Diagnostic
+
+	// skillPaths is worked out when a child first reads outside its project.
+	skillPaths func() map[string]bool
 }
 
 // Subagent is a definition that can run.

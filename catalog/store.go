@@ -92,11 +92,13 @@ func (s *Store) Snapshot(projectPath string, p *profile.Profile) (*Snapshot, err
 }
 
 func (s *Store) compose(v views, project string) *Snapshot {
+	skills := s.activeSkills(v.skills)
 	return &Snapshot{
-		Subagents: v.subagents.Subagents,
-		Inactive:  v.subagents.Inactive,
-		Skills:    s.activeSkills(v.skills),
-		Servers:   activeServers(v.servers, project),
+		skillPaths: sync.OnceValue(func() map[string]bool { return realSkillPaths(skills) }),
+		Subagents:  v.subagents.Subagents,
+		Inactive:   v.subagents.Inactive,
+		Skills:     skills,
+		Servers:    activeServers(v.servers, project),
 		Diagnostics: slices.Concat(
 			v.subagents.Diagnostics,
 			v.skills.diagnostics,

@@ -14,6 +14,8 @@ var (
 		"run/event", "Report the progress of a run."}
 	HostPermissionRequest = HostMethod[PermissionRequest, PermissionAnswer]{
 		"permission/request", "Ask whether a child may make one tool call."}
+	HostToolCall = HostMethod[HostToolRequest, HostToolResult]{
+		"host/tool", "Execute a child's call to one of the host's own tools."}
 )
 
 func runMethods() []MethodInfo {
@@ -24,5 +26,6 @@ func runMethods() []MethodInfo {
 		MethodAbort.info(),
 		NotifyRunEvent.info(),
 		HostPermissionRequest.info(),
+		HostToolCall.info(),
 	}
 }

@@ -10,6 +10,8 @@ type Profile struct {
 	Sources []OptInSource `json:"sources,omitempty"`
 	// Approvals says that the host answers permission/request.
 	Approvals bool `json:"approvals,omitempty"`
+	// HostTools are the host's own tools, which children call through host/tool.
+	HostTools []HostTool `json:"hostTools,omitempty"`
 	// Env is added to the environment of every process that subagentd starts.
 	Env    map[string]string `json:"env,omitempty"`
 	Limits Limits            `json:"limits,omitzero"`

@@ -24,6 +24,8 @@ type child struct {
 	shell    *shell.Shell
 	messages []llm.Message
 	turn     int
+	// callID names the tool call that is being executed.
+	callID string
 }
 
 func newChild(r *run, it *item) *child {
@@ -35,13 +37,16 @@ func newChild(r *run, it *item) *child {
 	}
 	c.system = c.systemPrompt()
 	c.admit(files.Tools(files.Workspace{
-		Root: r.root, Cwd: it.cwd, Readable: []string{r.outputFolder()},
+		Root: r.root, Cwd: it.cwd, Readable: r.readable,
 		Vision: it.model.Vision == nil || *it.model.Vision,
 	})...)
 	if it.agent.Allows("bash") {
 		c.shell = shell.New(it.cwd, r.profile.Environ(), r.createOutputFile)
+		c.shell.Redact = r.profile.RedactStream
 		c.admit(c.shell.Tool())
 	}
+	c.admit(c.skillTools()...)
+	c.admit(c.hostTools()...)
 	return c
 }
 
@@ -74,7 +79,7 @@ func (c *child) systemPrompt() string {
 	if instructions != "" {
 		instructions = "# Project instructions\n\n" + instructions
 	}
-	return paragraphs(c.agent.Body, basePrompt, setting, instructions)
+	return paragraphs(c.agent.Body, basePrompt, setting, instructions, c.preloadedSkills())
 }
 
 func paragraphs(parts ...string) string {

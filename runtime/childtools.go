@@ -42,9 +42,9 @@ func (c *child) callTool(ctx context.Context, call llm.Block) tool.Result {
 		call.Arguments = "{}"
 	}
 	c.emit(protocol.Event{Type: protocol.EventToolStarted, Tool: call.Name, CallID: call.ID, Input: c.shownInput(call)})
+	c.callID = call.ID
 	result := c.executeTool(ctx, call)
-	// A file or a command can hold a key, which must reach neither the host nor another endpoint.
-	result.Text = c.run.profile.Redact(result.Text)
+	result.Text = c.run.budget(result.Text)
 	c.emit(protocol.Event{
 		Type: protocol.EventToolFinished, Tool: call.Name, CallID: call.ID,
 		IsError: new(result.IsError), Preview: clip.Head(result.Text, previewBytes),

@@ -13,6 +13,7 @@ import (
 	"github.com/subagentd/subagentd/catalog"
 	"github.com/subagentd/subagentd/catalog/profile"
 	"github.com/subagentd/subagentd/runtime/internal/models"
+	"github.com/subagentd/subagentd/runtime/internal/outputs"
 	"github.com/subagentd/subagentd/runtime/internal/slots"
 )
 
@@ -42,6 +43,7 @@ type Engine struct {
 	children slots.Pool
 	launches launchCache
 	runs     registry
+	pruner   outputs.Pruner
 	// realDataDir has its links resolved, as the permission table compares real paths.
 	realDataDir func() string
 
@@ -80,5 +82,6 @@ func (e *Engine) Drain(ctx context.Context) {
 func (e *Engine) Close() {
 	e.shutDown()
 	e.working.Wait()
+	e.pruner.Wait()
 	e.models.Close()
 }

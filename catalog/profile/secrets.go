@@ -21,6 +21,17 @@ func (p *Profile) Redact(text string) string {
 	return text
 }
 
+// RedactStream is Redact for text that arrives in pieces. held may be the start of a secret: put it
+// before the next piece, or use it as it is at the end.
+func (p *Profile) RedactStream(text string) (settled, held string) {
+	if len(p.secrets) == 0 {
+		return text, ""
+	}
+	text = p.Redact(text)
+	end := max(len(text)-len(p.secrets[0])+1, 0)
+	return text[:end], text[end:]
+}
+
 // keyVariables includes the vendors' variables even when no provider reads them.
 func (p *Profile) keyVariables() []string {
 	names := []string{"ANTHROPIC_AUTH_TOKEN"}

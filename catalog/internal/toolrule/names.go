@@ -172,3 +172,10 @@ func Covers(rules []string, tool string) bool {
 	}
 	return false
 }
+
+// Reserved reports whether a host tool cannot have this name, because it means something else in
+// a definition or to a parent model.
+func Reserved(name string) bool {
+	name = strings.ToLower(name)
+	return translate(name) != nil || name == "subagent" || name == "none" || strings.HasPrefix(name, mcpPrefix)
+}

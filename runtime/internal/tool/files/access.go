@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/subagentd/subagentd/runtime/internal/tool"
@@ -50,7 +49,7 @@ func (w Workspace) classify(given string, use intent) (target, error) {
 	}
 	holds := func(folder string) bool { return Within(folder, path) }
 	switch {
-	case use == reading && (holds(w.Root) || slices.ContainsFunc(w.Readable, holds)):
+	case use == reading && (holds(w.Root) || w.Readable != nil && w.Readable(path)):
 		return target{path: path, access: tool.ReadInside}, nil
 	case !holds(w.Root):
 		return target{path, tool.Outside, printable(path) + " is outside the project"}, nil

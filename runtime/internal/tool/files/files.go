@@ -17,8 +17,8 @@ import (
 type Workspace struct {
 	// Root is the project, and Cwd the folder that relative paths start from.
 	Root, Cwd string
-	// Readable folders count as inside the project for reading. They need not exist yet.
-	Readable []string
+	// Readable, unless nil, says whether a real path outside the project counts as inside it for reading.
+	Readable func(path string) bool
 	// Vision says that the model takes images.
 	Vision bool
 }

@@ -22,10 +22,12 @@ const (
 
 // capture keeps the two ends of an output in memory, and a long one whole in a file.
 type capture struct {
+	redact  func(text string) (settled, held string)
 	spill   Spill
 	spilled *atomic.Int64
 
 	mu         sync.Mutex // guards the rest
+	held       string
 	head, tail []byte
 	total      int64
 	file       *os.File
@@ -38,9 +40,19 @@ type capture struct {
 func (c *capture) Write(p []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.finished {
-		return len(p), nil
+	switch {
+	case c.finished:
+	case c.redact == nil:
+		c.keep(p)
+	default:
+		var settled string
+		settled, c.held = c.redact(c.held + string(p))
+		c.keep([]byte(settled))
 	}
+	return len(p), nil
+}
+
+func (c *capture) keep(p []byte) {
 	c.total += int64(len(p))
 	if c.total > headBytes+tailBytes {
 		if c.file == nil && c.saveErr == nil {
@@ -54,7 +66,6 @@ func (c *capture) Write(p []byte) (int, error) {
 	if len(c.tail) > 2*tailBytes {
 		c.tail = append(c.tail[:0], c.tail[len(c.tail)-tailBytes:]...)
 	}
-	return len(p), nil
 }
 
 // startFile runs while head and tail still hold everything.
@@ -88,6 +99,7 @@ func (c *capture) save(p []byte) {
 func (c *capture) finish() string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.keep([]byte(c.held))
 	head, tail := c.head, c.tail
 	c.head, c.tail, c.finished = nil, nil, true
 	if c.total <= headBytes+tailBytes {

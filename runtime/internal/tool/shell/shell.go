@@ -23,6 +23,10 @@ type Spill func() (*os.File, error)
 
 // Shell runs one child's commands and owns what they leave running. It is safe for concurrent use.
 type Shell struct {
+	// Redact, if set before the first command, takes secrets out of output before it is cut or
+	// saved. It holds back an end that may begin one, which leads the next call's text.
+	Redact func(text string) (settled, held string)
+
 	cwd         string
 	env         []string
 	spill       Spill
@@ -98,7 +102,7 @@ func (s *Shell) run(ctx context.Context, command string, timeout time.Duration) 
 	if ctx.Err() != nil {
 		return tool.Failf("the command was not run: the task was aborted")
 	}
-	output := &capture{spill: s.spill, spilled: &s.spilled}
+	output := &capture{redact: s.Redact, spill: s.spill, spilled: &s.spilled}
 	j, err := s.start(command, output)
 	if err != nil {
 		return tool.Failf("the command was not run: %v", err)

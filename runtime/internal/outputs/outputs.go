@@ -1,0 +1,61 @@
+// Package outputs bounds what a model is shown of a long text, and keeps the whole on disk for a while.
+package outputs
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/subagentd/subagentd/runtime/internal/clip"
+)
+
+const (
+	// MaxBytes bounds a tool result, its note included.
+	MaxBytes = 48 << 10
+
+	headBytes = 32 << 10
+	tailBytes = 12 << 10
+	noteBytes = MaxBytes - headBytes - tailBytes - len("\n[]\n")
+)
+
+// Cut returns a short text as it is. Of a long one it keeps both ends, around a note that names
+// the file which save made.
+func Cut(text string, save func(whole string) (path string, err error)) string {
+	if len(text) <= MaxBytes {
+		return text
+	}
+	head, tail := clip.Head(text, headBytes), text[len(text)-tailBytes:]
+	for skipped := 1; skipped < utf8.UTFMax && !utf8.RuneStart(tail[0]); skipped++ {
+		tail = tail[1:]
+	}
+	note := fmt.Sprintf("%d of %d bytes left out, from line %d; ", len(text)-len(head)-len(tail), len(text), strings.Count(head, "\n")+1)
+	if path, err := save(text); err == nil {
+		note += "the whole output is in " + path
+	} else {
+		note += "the output was not saved: " + err.Error()
+	}
+	return head + "\n[" + clip.Head(note, noteBytes) + "]\n" + tail
+}
+
+// Create makes a file that only the user can read, and its folder.
+func Create(folder string) (*os.File, error) {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return nil, err
+	}
+	return os.CreateTemp(folder, "*.txt")
+}
+
+// Save writes text to a new file in folder. A failure leaves no part of it behind.
+func Save(folder, text string) (path string, err error) {
+	file, err := Create(folder)
+	if err != nil {
+		return "", err
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(file.Name()))
+	}
+	return file.Name(), nil
+}
