@@ -1,0 +1,124 @@
+package session
+
+import (
+	"slices"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+)
+
+const unknownOutcome = "The call was interrupted and its outcome is unknown: it may have run in full, in part or not at all. " +
+	"Check before you repeat it."
+
+// Context is what a model is sent to continue a session.
+type Context struct {
+	Messages []llm.Message
+	// EntryIDs has the entry of each message, for Writer.Compaction.
+	EntryIDs []string
+	// Unanswered are the last turn's tool calls without a result; see UnknownOutcome.
+	Unanswered []llm.Block
+	// Provider, Model and Thinking are the last in use, or empty.
+	Provider, Model string
+	Thinking        protocol.Thinking
+}
+
+// UnknownOutcome answers a call that was in flight when its writer died.
+func UnknownOutcome(call llm.Block) llm.Message {
+	return llm.Message{
+		Role: llm.RoleToolResult, ToolCallID: call.ID, ToolName: call.Name, IsError: true, Content: []llm.Block{llm.Text(unknownOutcome)},
+	}
+}
+
+// SummaryMessage is how a compaction's summary reaches the model.
+func SummaryMessage(summary string) llm.Message {
+	return llm.UserText("The conversation so far was shortened to this summary:\n\n<summary>\n" + summary + "\n</summary>")
+}
+
+// branch gives the entries from the root to the last one.
+func (f *File) branch() []*Entry {
+	var path []*Entry
+	for i := len(f.Entries) - 1; i >= 0; {
+		entry := &f.Entries[i]
+		if path = append(path, entry); entry.ParentID == nil {
+			break
+		}
+		// A parent comes first, which also rules out a cycle. One damaged line must not cost all before it.
+		if parent, ok := f.byID[*entry.ParentID]; ok && parent < i {
+			i = parent
+		} else {
+			i--
+		}
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// Context rebuilds the current branch, from its last compaction on. Turns that failed are left out.
+func (f *File) Context() Context {
+	var c Context
+	path := f.branch()
+	compaction := -1
+	for i, entry := range path {
+		switch {
+		case entry.Type == "compaction":
+			compaction = i
+		case entry.Type == "model_change":
+			c.Provider, c.Model = entry.Provider, entry.ModelID
+		case entry.Type == "thinking_level_change":
+			c.Thinking = protocol.Thinking(entry.ThinkingLevel)
+		case entry.Message != nil && entry.Message.Model != "":
+			c.Provider, c.Model = entry.Message.Provider, entry.Message.Model
+		}
+	}
+	if compaction >= 0 {
+		summary := path[compaction]
+		c.add(summary.ID, SummaryMessage(summary.Summary))
+		kept := slices.IndexFunc(path[:compaction], func(entry *Entry) bool { return entry.ID == summary.FirstKeptEntryID })
+		if kept < 0 {
+			kept = compaction
+		}
+		path = path[kept:]
+	}
+	for _, entry := range path {
+		if said, ok := entry.forModel(); ok {
+			c.add(entry.ID, said)
+		}
+	}
+	return c
+}
+
+func (c *Context) add(entryID string, said llm.Message) {
+	c.Messages, c.EntryIDs = append(c.Messages, said), append(c.EntryIDs, entryID)
+	if said.Role == llm.RoleAssistant {
+		c.Unanswered = said.ToolCalls()
+	} else if i := slices.IndexFunc(c.Unanswered, func(call llm.Block) bool { return call.ID == said.ToolCallID }); i >= 0 && said.Role == llm.RoleToolResult {
+		c.Unanswered = slices.Delete(c.Unanswered, i, i+1)
+	}
+}
+
+func (e *Entry) forModel() (llm.Message, bool) {
+	switch {
+	case e.Type == "custom_message":
+		return llm.Message{Role: llm.RoleUser, Content: e.Content.blocks()}, true
+	case e.Type == "branch_summary":
+		return llm.UserText("The conversation came back from a branch with this summary:\n\n<summary>\n" + e.Summary + "\n</summary>"), e.Summary != ""
+	case e.Type != "message" || e.Message == nil:
+		return llm.Message{}, false
+	}
+	stored := e.Message
+	said := llm.Message{Role: llm.Role(stored.Role), Content: stored.Content.blocks()}
+	switch stored.Role {
+	case "user", "custom", "hookMessage":
+		said.Role = llm.RoleUser
+	case "assistant":
+		said.API, said.Provider, said.Model = stored.API, stored.Provider, stored.Model
+		return said, stored.StopReason != "error" && stored.StopReason != "aborted"
+	case "toolResult":
+		said.ToolCallID, said.ToolName, said.IsError = stored.ToolCallID, stored.ToolName, valueOf(stored.IsError)
+	case "bashExecution":
+		return llm.UserText("I ran this command:\n" + stored.Command + "\n\nIts output:\n" + stored.Output), !stored.ExcludeFromContext
+	default:
+		return said, false
+	}
+	return said, true
+}
