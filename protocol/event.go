@@ -56,6 +56,8 @@ type Event struct {
 	// Agent and Model belong to itemStarted.
 	Agent string `json:"agent,omitempty"`
 	Model string `json:"model,omitempty"`
+	// ChildSession belongs to itemStarted.
+	ChildSession *SessionRef `json:"childSession,omitempty"`
 
 	// Tool and CallID belong to toolStarted and toolFinished.
 	Tool   string `json:"tool,omitempty"`

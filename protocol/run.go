@@ -123,6 +123,8 @@ type ItemResult struct {
 	Thinking   *Thinking `json:"thinking"`
 	Usage      Usage     `json:"usage"`
 	DurationMs int64     `json:"durationMs"`
+	// ChildSession is absent when the item never started, or could not be recorded.
+	ChildSession *SessionRef `json:"childSession,omitempty"`
 	// Denials are the tool calls that were refused, each with how to allow it.
 	Denials     []Denial     `json:"denials,omitempty"`
 	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`

@@ -14,6 +14,7 @@ import (
 	"github.com/subagentd/subagentd/catalog/profile"
 	"github.com/subagentd/subagentd/runtime/internal/models"
 	"github.com/subagentd/subagentd/runtime/internal/outputs"
+	"github.com/subagentd/subagentd/runtime/internal/session"
 	"github.com/subagentd/subagentd/runtime/internal/slots"
 )
 
@@ -46,6 +47,7 @@ type Engine struct {
 	pruner   outputs.Pruner
 	// realDataDir has its links resolved, as the permission table compares real paths.
 	realDataDir func() string
+	sessions    func() *session.Store
 
 	// closing ends with Close, and every run with it.
 	closing  context.Context
@@ -61,6 +63,7 @@ func New(options Options) *Engine {
 	engine := &Engine{options: options, models: models.NewCaller()}
 	engine.closing, engine.shutDown = context.WithCancel(context.Background())
 	engine.realDataDir = sync.OnceValue(func() string { return realPath(options.DataDir) })
+	engine.sessions = sync.OnceValue(engine.newSessionStore)
 	return engine
 }
 

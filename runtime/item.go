@@ -11,6 +11,7 @@ import (
 	"github.com/subagentd/subagentd/catalog/profile"
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
+	"github.com/subagentd/subagentd/runtime/internal/session"
 	"github.com/subagentd/subagentd/runtime/internal/stopwatch"
 )
 
@@ -34,6 +35,8 @@ type item struct {
 	ended atomic.Bool
 	// timeout is nil without timeoutMs.
 	timeout *stopwatch.Timer
+	// session is nil, and still usable, when nothing is recorded.
+	session *session.Writer
 
 	// These grow as the child works, so that any ending keeps them.
 	output      string
@@ -71,7 +74,10 @@ func (r *run) runItem(it *item) {
 		return
 	}
 	started := time.Now()
-	r.events.send(protocol.Event{Type: protocol.EventItemStarted, Index: &it.index, Agent: it.agent.Name, Model: it.model.String()})
+	r.startSession(it)
+	r.events.send(protocol.Event{
+		Type: protocol.EventItemStarted, Index: &it.index, Agent: it.agent.Name, Model: it.model.String(), ChildSession: it.session.Ref(),
+	})
 	if limit := r.params.TimeoutMs; limit > 0 {
 		it.timeout = stopwatch.Start(time.Duration(limit)*time.Millisecond, func() {
 			it.stop(protocol.Errorf(protocol.CodeTimeout, "the task took longer than %d ms", limit).
@@ -98,10 +104,11 @@ func (r *run) work(it *item) (ending outcome) {
 }
 
 func (r *run) finishItem(it *item, ending outcome, took time.Duration) {
+	it.endSession(ending)
 	redact := r.profile.Redact
 	it.result = protocol.ItemResult{
 		Index: it.index, Agent: it.agent.Name, AgentSource: it.agent.Source, Task: it.task,
-		Status: ending.status, Output: redact(it.output),
+		Status: ending.status, Output: redact(it.output), ChildSession: it.session.Ref(),
 		Model: it.model.String(), ModelSource: it.modelSource,
 		Usage: it.usage, DurationMs: took.Milliseconds(), Denials: it.denials, Diagnostics: it.diagnostics,
 	}

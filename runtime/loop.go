@@ -57,7 +57,10 @@ func (c *child) reportAtTurnLimit(ctx context.Context) outcome {
 	return truncated(cause.WithHint("narrow the task, or raise maxTurns in the definition"))
 }
 
-func (c *child) append(message llm.Message) { c.messages = append(c.messages, message) }
+func (c *child) append(message llm.Message) {
+	c.messages = append(c.messages, message)
+	c.record(message)
+}
 
 // askModel takes one turn, and keeps its usage and text even when it fails.
 func (c *child) askModel(ctx context.Context, forbidTools bool) (llm.Response, error) {
@@ -70,6 +73,7 @@ func (c *child) askModel(ctx context.Context, forbidTools bool) (llm.Response, e
 		ForbidToolCalls: forbidTools, Thinking: c.thinking, CacheKey: c.run.key,
 	}
 	response, err := c.run.engine.models.Turn(ctx, c.model, request, c.observer())
+	c.recordTurn(response, err)
 	c.usage = c.usage.Add(response.Usage)
 	if text := response.Message.Text(); strings.TrimSpace(text) != "" {
 		c.output = text

@@ -105,7 +105,7 @@ func (c *content) UnmarshalJSON(data []byte) error {
 type block struct {
 	Type string `json:"type"`
 
-	Text          *string `json:"text,omitempty"`
+	Text *string `json:"text,omitempty"`
 
 	Thinking          *string `json:"thinking,omitempty"`
 	ThinkingSignature string  `json:"thinkingSignature,omitempty"`

@@ -22,4 +22,6 @@ func contended(file *os.File, exclusive bool) bool {
 	return errors.Is(windows.LockFileEx(windows.Handle(file.Fd()), flags, 0, 1, 0, lockedByte()), windows.ERROR_LOCK_VIOLATION)
 }
 
-func unlock(file *os.File) { _ = windows.UnlockFileEx(windows.Handle(file.Fd()), 0, 1, 0, lockedByte()) }
+func unlock(file *os.File) {
+	_ = windows.UnlockFileEx(windows.Handle(file.Fd()), 0, 1, 0, lockedByte())
+}
