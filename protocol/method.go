@@ -44,6 +44,7 @@ func Methods() []MethodInfo {
 		runMethods(),
 		[]MethodInfo{MethodMCPTest.info()},
 		subagentMethods(),
+		overrideMethods(),
 		skillMethods(),
 		mcpMethods(),
 		changeMethods(),

@@ -8,6 +8,8 @@ type Profile struct {
 	Aliases map[string]string `json:"aliases,omitempty"`
 	// Sources are the other tools whose folders are read.
 	Sources []OptInSource `json:"sources,omitempty"`
+	// OverridesDB is the SQLite file of the model overrides, in place of <data>/memory.sqlite.
+	OverridesDB string `json:"overridesDb,omitempty"`
 	// Approvals says that the host answers permission/request.
 	Approvals bool `json:"approvals,omitempty"`
 	// HostTools are the host's own tools, which children call through host/tool.

@@ -47,6 +47,7 @@ type Engine struct {
 	pruner   outputs.Pruner
 	// realDataDir has its links resolved, as the permission table compares real paths.
 	realDataDir func() string
+	overrides   overrideFile
 	sessions    func() *session.Store
 
 	// closing ends with Close, and every run with it.
@@ -64,6 +65,7 @@ func New(options Options) *Engine {
 	engine.closing, engine.shutDown = context.WithCancel(context.Background())
 	engine.realDataDir = sync.OnceValue(func() string { return realPath(options.DataDir) })
 	engine.sessions = sync.OnceValue(engine.newSessionStore)
+	engine.overrides.dataDir = options.DataDir
 	return engine
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/subagentd/subagentd/catalog/profile"
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/models"
 	"github.com/subagentd/subagentd/runtime/internal/tool/files"
@@ -27,6 +26,7 @@ type plan struct {
 	items []*item
 	// fromModel says that a model wrote the items, so their paths must stay in the project.
 	fromModel bool
+	stored    storedModels
 	images    imageCache
 }
 
@@ -134,9 +134,7 @@ func (p *plan) chooseAgent(planned *item, request protocol.Item) (err error) {
 	if planned.agent, err = p.findAgent(planned, request); err != nil {
 		return err
 	}
-	planned.model, planned.modelSource, err = p.profile.SelectModel(profile.Choices{
-		Item: request.Model, Call: p.params.Model, Definition: planned.agent.Models, Parent: p.parent.Model,
-	})
+	planned.model, planned.modelSource, err = p.selectModel(planned.agent, request.Model)
 	if err != nil {
 		return err
 	}

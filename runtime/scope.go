@@ -17,6 +17,8 @@ type scope struct {
 	// root is the project's real path, or empty for a query without one.
 	root   string
 	parent protocol.Parent
+	// overrides is read when a run is planned, and never for a launch.
+	overrides *overrideFile
 }
 
 func (e *Engine) queryScope(projectPath string, parent protocol.Parent) (*scope, error) {
@@ -32,7 +34,7 @@ func (e *Engine) queryScope(projectPath string, parent protocol.Parent) (*scope,
 	if err != nil {
 		return nil, err
 	}
-	return &scope{profile: current, catalog: snapshot, root: root, parent: parent}, nil
+	return &scope{profile: current, catalog: snapshot, root: root, parent: parent, overrides: &e.overrides}, nil
 }
 
 // workScope is like queryScope, but always has a project: the working directory stands in.

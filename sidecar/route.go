@@ -23,6 +23,7 @@ func (s *server) areas() []area {
 		{"sidecar", s.sidecarRoutes()},
 		{"run", s.runRoutes()},
 		{"subagent", s.subagentRoutes()},
+		{"override", s.overrideRoutes()},
 		{"skills", s.skillRoutes()},
 		{"mcp", append(s.mcpRoutes(), s.mcpTestRoutes()...)},
 	}
