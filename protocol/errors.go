@@ -50,6 +50,7 @@ const (
 	CodeUnreadable         ErrorCode = "UNREADABLE"
 	CodeSourceOff          ErrorCode = "SOURCE_OFF"
 	CodeLinkOutsideProject ErrorCode = "LINK_OUTSIDE_PROJECT"
+	CodeTracingInvalid     ErrorCode = "TRACING_INVALID"
 )
 
 // Error is a fault with its code and, when it is known, its fix.

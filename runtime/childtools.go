@@ -43,8 +43,10 @@ func (c *child) callTool(ctx context.Context, call llm.Block) tool.Result {
 	}
 	c.emit(protocol.Event{Type: protocol.EventToolStarted, Tool: call.Name, CallID: call.ID, Input: c.shownInput(call)})
 	c.callID = call.ID
-	result := c.executeTool(ctx, call)
+	span := c.span.StartToolCall(call)
+	result := c.executeTool(span.Context(ctx), call)
 	result.Text = c.run.budget(result.Text)
+	span.EndToolCall(result.Text, result.IsError)
 	c.emit(protocol.Event{
 		Type: protocol.EventToolFinished, Tool: call.Name, CallID: call.ID,
 		IsError: new(result.IsError), Preview: clip.Head(result.Text, previewBytes),

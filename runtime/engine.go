@@ -16,6 +16,7 @@ import (
 	"github.com/subagentd/subagentd/runtime/internal/outputs"
 	"github.com/subagentd/subagentd/runtime/internal/session"
 	"github.com/subagentd/subagentd/runtime/internal/slots"
+	"github.com/subagentd/subagentd/runtime/internal/tracing"
 )
 
 // Host is the application that the engine works for.
@@ -44,6 +45,7 @@ type Engine struct {
 	children slots.Pool
 	launches launchCache
 	runs     registry
+	traces   *tracing.Tracer
 	pruner   outputs.Pruner
 	// realDataDir has its links resolved, as the permission table compares real paths.
 	realDataDir func() string
@@ -62,6 +64,7 @@ func New(options Options) *Engine {
 		options.Logf = func(string, ...any) {}
 	}
 	engine := &Engine{options: options, models: models.NewCaller()}
+	engine.traces = tracing.New(options.Logf)
 	engine.closing, engine.shutDown = context.WithCancel(context.Background())
 	engine.realDataDir = sync.OnceValue(func() string { return realPath(options.DataDir) })
 	engine.sessions = sync.OnceValue(engine.newSessionStore)
@@ -87,6 +90,7 @@ func (e *Engine) Drain(ctx context.Context) {
 func (e *Engine) Close() {
 	e.shutDown()
 	e.working.Wait()
+	defer e.flushTraces()()
 	e.pruner.Wait()
 	e.models.Close()
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/subagentd/subagentd/runtime/internal/llm"
 	"github.com/subagentd/subagentd/runtime/internal/session"
 	"github.com/subagentd/subagentd/runtime/internal/stopwatch"
+	"github.com/subagentd/subagentd/runtime/internal/tracing"
 )
 
 // item is one task of a run. Other goroutines may use only stop and ended until the run is over.
@@ -37,6 +38,8 @@ type item struct {
 	timeout *stopwatch.Timer
 	// session is nil, and still usable, when nothing is recorded.
 	session *session.Writer
+	// span is nil, and still usable, with tracing off.
+	span *tracing.Span
 
 	// These grow as the child works, so that any ending keeps them.
 	output      string
@@ -74,6 +77,7 @@ func (r *run) runItem(it *item) {
 		return
 	}
 	started := time.Now()
+	r.startItemTrace(it)
 	r.startSession(it)
 	r.events.send(protocol.Event{
 		Type: protocol.EventItemStarted, Index: &it.index, Agent: it.agent.Name, Model: it.model.String(), ChildSession: it.session.Ref(),
@@ -118,6 +122,7 @@ func (r *run) finishItem(it *item, ending outcome, took time.Duration) {
 	if ending.err != nil {
 		it.result.Error = &protocol.Error{Code: ending.err.Code, Message: redact(ending.err.Message), Hint: redact(ending.err.Hint)}
 	}
+	it.span.EndChild(it.result)
 	it.ended.Store(true)
 	it.stop(context.Canceled)
 	r.events.send(protocol.Event{

@@ -28,7 +28,7 @@ func (e *Engine) Launch(params protocol.LaunchParams) (json.RawMessage, error) {
 	key := launchKey{s.profile, s.catalog, s.parent.Model, s.parent.Thinking, instructions, fmt.Sprint(diagnostics)}
 	launch, cached := e.launches.get(key)
 	if !cached {
-		if launch, err = encodeLaunch(s.launch(instructions, diagnostics)); err != nil {
+		if launch, err = encodeLaunch(s.launch(instructions, slices.Concat(diagnostics, e.traces.Diagnostics("")))); err != nil {
 			return nil, err
 		}
 		e.launches.put(key, launch)

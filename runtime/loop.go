@@ -68,11 +68,12 @@ func (c *child) askModel(ctx context.Context, forbidTools bool) (llm.Response, e
 		return llm.Response{}, err
 	}
 	c.turn++
+	c.span.StartTurn(c.turn)
 	request := llm.Request{
 		System: c.system, Messages: c.messages, Tools: c.offeredTools(),
 		ForbidToolCalls: forbidTools, Thinking: c.thinking, CacheKey: c.run.key,
 	}
-	response, err := c.run.engine.models.Turn(ctx, c.model, request, c.observer())
+	response, err := c.callModel(ctx, request, c.observer())
 	c.recordTurn(response, err)
 	c.usage = c.usage.Add(response.Usage)
 	if text := response.Message.Text(); strings.TrimSpace(text) != "" {

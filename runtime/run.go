@@ -11,6 +11,7 @@ import (
 
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/report"
+	"github.com/subagentd/subagentd/runtime/internal/tracing"
 )
 
 // run is a plan that has been accepted.
@@ -23,6 +24,8 @@ type run struct {
 	requestID json.RawMessage
 	events    *emitter
 	abort     context.CancelFunc
+	// span is nil, and still usable, with tracing off.
+	span *tracing.Span
 	// done is closed when the run has ended.
 	done chan struct{}
 }
@@ -66,6 +69,7 @@ func (e *Engine) accept(ctx context.Context, requestID json.RawMessage, p *plan)
 		return nil, err
 	}
 	e.working.Add(1)
+	r.startTrace(ctx)
 	return r, nil
 }
 
@@ -78,7 +82,9 @@ func (r *run) execute() protocol.RunResult {
 
 	r.announce()
 	r.runSteps()
-	return r.result()
+	result := r.result()
+	r.span.EndRun(result)
+	return result
 }
 
 func (r *run) announce() {

@@ -25,7 +25,8 @@ func (e *Engine) newSessionStore() *session.Store {
 // startSession gives the item its session, or else a diagnostic: the work goes on either way.
 func (r *run) startSession(it *item) {
 	marker := &protocol.SessionMarker{
-		ParentSessionID: r.parent.SessionID, ToolCallID: r.parent.ToolCallID, Traceparent: r.parent.Traceparent,
+		ParentSessionID: r.parent.SessionID, ToolCallID: r.parent.ToolCallID, Traceparent: r.parentTrace(),
+		TraceID: it.span.TraceID(), SpanID: it.span.SpanID(),
 		RunID: r.id, Index: &it.index, Agent: it.agent.Name,
 	}
 	start := session.Start{Cwd: it.cwd, Marker: marker, Redact: r.profile.Redact}

@@ -34,7 +34,7 @@ func (p *Profile) RedactStream(text string) (settled, held string) {
 
 // keyVariables includes the vendors' variables even when no provider reads them.
 func (p *Profile) keyVariables() []string {
-	names := []string{"ANTHROPIC_AUTH_TOKEN"}
+	names := append(collectorHeaderVariables(), "ANTHROPIC_AUTH_TOKEN")
 	for _, v := range vendors() {
 		names = append(names, v.keyVariable)
 	}
@@ -48,7 +48,7 @@ func (p *Profile) keyVariables() []string {
 
 // findSecrets puts the longest first, so that one which contains another goes whole.
 func (p *Profile) findSecrets() []string {
-	var secrets []string
+	secrets := p.collectorSecrets()
 	for _, name := range p.keyVariables() {
 		secrets = append(secrets, p.setting(name))
 	}

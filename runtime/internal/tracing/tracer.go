@@ -1,0 +1,106 @@
+// Package tracing reports runs as OpenTelemetry spans, in the GenAI conventions, over OTLP/HTTP.
+// With tracing off every *Span is nil, and a nil Span does nothing.
+package tracing
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-logr/logr/funcr"
+	"go.opentelemetry.io/otel"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/propagation"
+	"go.opentelemetry.io/otel/sdk/resource"
+	sdk "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+const (
+	serviceName = "subagentd"
+	// flushPatience is the longest that a collector can delay the exit.
+	flushPatience = time.Second
+)
+
+// Tracer owns the SDK and its exporter. It is safe for concurrent use.
+type Tracer struct {
+	logf   func(format string, args ...any)
+	config func() config
+
+	// starting guards the next three, which stay nil while tracing is off.
+	starting sync.Once
+	exporter *exporter
+	provider *sdk.TracerProvider
+	spans    trace.Tracer
+
+	// ended counts the sampled spans, since the SDK drops them from a full queue without a word.
+	ended atomic.Int64
+}
+
+// New makes a tracer. It reads the process's environment on first use, and starts with the first run.
+func New(logf func(format string, args ...any)) *Tracer {
+	return &Tracer{logf: logf, config: sync.OnceValue(readConfig)}
+}
+
+// Diagnostics says what is wrong with the variables, and with a traceparent if one is given.
+func (t *Tracer) Diagnostics(traceparent string) []protocol.Diagnostic {
+	diagnostics := slices.Clip(t.config().diagnostics)
+	if traceparent == "" || Valid(traceparent) {
+		return diagnostics
+	}
+	return append(diagnostics, protocol.Diagnostic{
+		Severity: protocol.SeverityWarning, Code: protocol.CodeTracingInvalid,
+		Message: "parent.traceparent is not a W3C traceparent, so the run is not linked to the parent's trace",
+		Hint:    "write 00-<trace id: 32 hex digits>-<span id: 16 hex digits>-01, in lower case, with neither id all zeros",
+	})
+}
+
+// Valid reports whether text is a W3C traceparent.
+func Valid(traceparent string) bool { return trace.SpanContextFromContext(remote(traceparent)).IsValid() }
+
+func remote(traceparent string) context.Context {
+	return propagation.TraceContext{}.Extract(context.Background(), propagation.MapCarrier{"traceparent": traceparent})
+}
+
+func (t *Tracer) start() {
+	c := t.config()
+	for _, diagnostic := range c.diagnostics {
+		t.logf("tracing: %s; %s", diagnostic.Message, diagnostic.Hint)
+	}
+	if c.endpoint == nil {
+		return
+	}
+	// The SDK has only these global ways to complain, and by default both write to stderr, which may block.
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { t.logf("tracing: %v", err) }))
+	otel.SetLogger(funcr.New(func(_, line string) { t.logf("tracing: %s", line) }, funcr.Options{}))
+
+	// The only fault is a malformed variable, which has its diagnostic; the rest of the resource is kept.
+	service, _ := resource.New(context.Background(),
+		resource.WithAttributes(attribute.String("service.name", serviceName)), resource.WithTelemetrySDK(), resource.WithFromEnv())
+	t.exporter = newExporter(c, t.logf)
+	t.provider = sdk.NewTracerProvider(sdk.WithResource(service), sdk.WithSampler(c.sampler), sdk.WithBatcher(t.exporter))
+	t.spans = t.provider.Tracer(serviceName)
+}
+
+// Close sends the spans that have ended, waiting a second at most.
+func (t *Tracer) Close() {
+	t.starting.Do(func() {})
+	if t.provider == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), flushPatience)
+	defer cancel()
+	t.exporter.hurry()
+	err := t.provider.Shutdown(ctx)
+	if err != nil {
+		t.exporter.report(errNoAnswer)
+	}
+	t.exporter.stop()
+	if dropped := t.ended.Load() - t.exporter.taken.Load(); err == nil && dropped > 0 {
+		t.logf("tracing: %d spans were dropped from a full queue; raise OTEL_BSP_MAX_QUEUE_SIZE", dropped)
+	}
+}
