@@ -1,0 +1,56 @@
+package protocol
+
+// MethodPrompt is the parent loop, for hosts that have none.
+var MethodPrompt = Method[PromptParams, PromptResult]{
+	"session/prompt", "Answer a prompt in a stored conversation, with tools and delegation."}
+
+// PromptParams add one prompt to a conversation.
+type PromptParams struct {
+	Prompt string  `json:"prompt"`
+	Images []Image `json:"images,omitempty"`
+	// SessionID continues a stored conversation. Without one, a new one starts.
+	SessionID string `json:"sessionId,omitempty"`
+	// ProjectPath, Model and Thinking default to what the conversation last used.
+	ProjectPath string   `json:"projectPath,omitempty"`
+	Model       string   `json:"model,omitempty"`
+	Thinking    Thinking `json:"thinking,omitempty"`
+	// SystemPrompt replaces the base prompt. The tools and the project's instructions stay.
+	SystemPrompt string `json:"systemPrompt,omitempty"`
+	// Permission and Events hold for the children too.
+	Permission Permission `json:"permission,omitempty"`
+	Events     EventLevel `json:"events,omitempty"`
+	RunID      string     `json:"runId,omitempty"`
+	MaxTurns   int        `json:"maxTurns,omitempty"`
+	// TimeoutMs limits each child, not the prompt.
+	TimeoutMs   int    `json:"timeoutMs,omitempty"`
+	Traceparent string `json:"traceparent,omitempty"`
+	// Parent is this conversation as other calls name it. The fields above win over its own.
+	Parent Parent `json:"parent,omitzero"`
+}
+
+// PromptResult is the outcome of one prompt, however it ended.
+type PromptResult struct {
+	SessionID   string `json:"sessionId"`
+	SessionFile string `json:"sessionFile"`
+	RunID       string `json:"runId"`
+	Status      Status `json:"status"`
+	// Text is the model's last text, never cut.
+	Text string `json:"text"`
+	// Error says why the status is not "completed".
+	Error    *Error      `json:"error,omitempty"`
+	Model    string      `json:"model"`
+	Thinking *Thinking   `json:"thinking"`
+	Usage    PromptUsage `json:"usage"`
+	// Runs are the prompt's delegations, in the order of the model's calls.
+	Runs        []RunResult  `json:"runs"`
+	DurationMs  int64        `json:"durationMs"`
+	Denials     []Denial     `json:"denials,omitempty"`
+	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`
+}
+
+// PromptUsage counts each token of one prompt once: in Own or in Child.
+type PromptUsage struct {
+	Own   Usage `json:"own"`
+	Child Usage `json:"child"`
+	Total Usage `json:"total"`
+}
