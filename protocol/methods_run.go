@@ -23,6 +23,7 @@ func runMethods() []MethodInfo {
 		MethodLaunch.info(),
 		MethodRun.info(),
 		MethodToolCall.info(),
+		MethodPrompt.info(),
 		MethodAbort.info(),
 		NotifyRunEvent.info(),
 		HostPermissionRequest.info(),

@@ -37,7 +37,7 @@ func newChild(r *run, it *item) *child {
 	}
 	c.system = c.systemPrompt()
 	c.admit(files.Tools(files.Workspace{
-		Root: r.root, Cwd: it.cwd, Readable: r.readable,
+		Root: r.root, Cwd: it.cwd, Readable: c.readable,
 		Vision: it.model.Vision == nil || *it.model.Vision,
 	})...)
 	if it.agent.Allows("bash") {
@@ -47,6 +47,7 @@ func newChild(r *run, it *item) *child {
 	}
 	c.admit(c.skillTools()...)
 	c.admit(c.hostTools()...)
+	c.takeLead()
 	return c
 }
 
@@ -79,7 +80,7 @@ func (c *child) systemPrompt() string {
 	if instructions != "" {
 		instructions = "# Project instructions\n\n" + instructions
 	}
-	return paragraphs(c.agent.Body, basePrompt, setting, instructions, c.preloadedSkills())
+	return paragraphs(c.agent.Body, c.role(), setting, instructions, c.preloadedSkills())
 }
 
 func paragraphs(parts ...string) string {

@@ -28,6 +28,8 @@ type item struct {
 	images      []llm.Block
 	// isolated says that agent.Body is the whole system prompt, and that there are no tools.
 	isolated bool
+	// lead is nil, except for the one item of a session/prompt.
+	lead *lead
 
 	// ctx exists from the run's start, so that a queued item can be aborted. A *protocol.Error
 	// as its cause fails the item; any other cause aborts it.

@@ -71,7 +71,7 @@ func (c *child) askModel(ctx context.Context, forbidTools bool) (llm.Response, e
 	c.span.StartTurn(c.turn)
 	request := llm.Request{
 		System: c.system, Messages: c.messages, Tools: c.offeredTools(),
-		ForbidToolCalls: forbidTools, Thinking: c.thinking, CacheKey: c.run.key,
+		ForbidToolCalls: forbidTools, Thinking: c.thinking, CacheKey: c.cacheKey(),
 	}
 	response, err := c.callModel(ctx, request, c.observer())
 	c.recordTurn(response, err)

@@ -18,13 +18,26 @@ func (g *registry) add(r *run) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.active[r.id] != nil {
-		return protocol.Errorf(protocol.CodeConflict, "runId %s is in use", protocol.Quote(r.id)).
-			WithHint("choose another runId, or leave it out to have one made")
+		return runIDInUse(r.id)
 	}
 	if g.active == nil {
 		g.active = map[string]*run{}
 	}
 	g.active[r.id] = r
+	return nil
+}
+
+func runIDInUse(id string) error {
+	return protocol.Errorf(protocol.CodeConflict, "runId %s is in use", protocol.Quote(id)).
+		WithHint("choose another runId, or leave it out to have one made")
+}
+
+func (g *registry) checkFree(id string) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.active[id] != nil {
+		return runIDInUse(id)
+	}
 	return nil
 }
 

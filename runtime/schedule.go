@@ -13,6 +13,10 @@ import (
 const maxTaskBytes = 32 << 20
 
 func (r *run) runSteps() {
+	if first := r.items[0]; first.lead != nil {
+		r.runItem(first) // It takes no slot, since its children need them.
+		return
+	}
 	for i, step := range r.steps {
 		if i > 0 {
 			handOver(r.steps[i-1][0].result.Output, step)

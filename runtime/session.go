@@ -24,6 +24,9 @@ func (e *Engine) newSessionStore() *session.Store {
 
 // startSession gives the item its session, or else a diagnostic: the work goes on either way.
 func (r *run) startSession(it *item) {
+	if it.lead != nil {
+		return // Its session was opened with the request.
+	}
 	marker := &protocol.SessionMarker{
 		ParentSessionID: r.parent.SessionID, ToolCallID: r.parent.ToolCallID, Traceparent: r.parentTrace(),
 		TraceID: it.span.TraceID(), SpanID: it.span.SpanID(),
@@ -54,7 +57,7 @@ func (it *item) endSession(ending outcome) {
 // record stores what the model is told. Its own messages were stored by recordTurn.
 func (it *item) record(message llm.Message) {
 	if message.Role != llm.RoleAssistant {
-		it.session.Message(message)
+		it.session.ToolResult(message, it.lead.takeDetails())
 	}
 }
 

@@ -7,6 +7,7 @@ func (s *server) runRoutes() []route {
 		preEncoded(protocol.MethodLaunch, s.engine.Launch),
 		slow(protocol.MethodRun, s.engine.Run),
 		slow(protocol.MethodToolCall, s.engine.CallTool),
+		slow(protocol.MethodPrompt, s.engine.Prompt),
 		ordered(protocol.MethodAbort, s.engine.Abort),
 	}
 }
