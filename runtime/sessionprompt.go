@@ -3,6 +3,7 @@ package runtime
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"strings"
 
@@ -77,7 +78,7 @@ func (e *Engine) recallConversation(params *protocol.PromptParams) (path string,
 		return "", nil
 	}
 	const startAnew = "leave sessionId out to start a conversation"
-	if fault := protocol.AsError(err); err != nil && fault.Code == protocol.CodeNotFound {
+	if fault, ok := errors.AsType[*protocol.Error](err); ok && fault.Code == protocol.CodeNotFound {
 		return "", fault.WithHint("give the sessionId of an earlier prompt, or " + startAnew)
 	} else if err != nil {
 		return "", err
