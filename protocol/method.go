@@ -48,6 +48,7 @@ func Methods() []MethodInfo {
 		skillMethods(),
 		mcpMethods(),
 		changeMethods(),
+		sessionMethods(),
 	)
 }
 

@@ -1,5 +1,7 @@
 package protocol
 
+import json "github.com/goccy/go-json"
+
 // SessionRef names a session file.
 type SessionRef struct {
 	ID   string `json:"id"`
@@ -22,4 +24,120 @@ type SessionMarker struct {
 	// TraceID and SpanID name the child's own span, when traces are exported.
 	TraceID string `json:"traceId,omitempty"`
 	SpanID  string `json:"spanId,omitempty"`
+}
+
+// SessionKind says how a session came to be.
+type SessionKind string
+
+// Kinds of session.
+const (
+	SessionRoot  SessionKind = "root"
+	SessionChild SessionKind = "child"
+	SessionFork  SessionKind = "fork"
+)
+
+// Values lists the kinds of session.
+func (SessionKind) Values() []string { return []string{"root", "child", "fork"} }
+
+// SessionStatus says whether a session is being written.
+type SessionStatus string
+
+// Statuses of a session.
+const (
+	SessionRunning SessionStatus = "running"
+	// SessionInterrupted says that the writer died before the work ended.
+	SessionInterrupted SessionStatus = "interrupted"
+	SessionEnded       SessionStatus = "ended"
+	// SessionUnknown is for another program's session, which records no ending.
+	SessionUnknown SessionStatus = "unknown"
+)
+
+// Values lists the statuses of a session.
+func (SessionStatus) Values() []string { return []string{"running", "interrupted", "ended", "unknown"} }
+
+// Session describes one session file.
+type Session struct {
+	SessionRef
+	Kind SessionKind `json:"kind"`
+	// Parent is a child's parent, or a fork's origin.
+	Parent *SessionLink   `json:"parent,omitempty"`
+	Marker *SessionMarker `json:"marker,omitempty"`
+	// Title is the session's name, or else the start of its first message.
+	Title string `json:"title"`
+	// Model is the last one in use, as "provider/id".
+	Model  string        `json:"model,omitempty"`
+	Status SessionStatus `json:"status"`
+	// Outcome and Error say how the work ended, when the status is "ended".
+	Outcome Status `json:"outcome,omitempty"`
+	Error   *Error `json:"error,omitempty"`
+	// CreatedAt and UpdatedAt are RFC 3339 times.
+	CreatedAt string `json:"createdAt"`
+	UpdatedAt string `json:"updatedAt"`
+	Messages  int    `json:"messages"`
+	// Usage is the session's own: no child's, and nothing that a fork copied.
+	Usage Usage `json:"usage"`
+}
+
+// SessionLink names a session by its id, its file or both. The path wins.
+type SessionLink struct {
+	ID   string `json:"id,omitempty"`
+	Path string `json:"path,omitempty"`
+}
+
+// SessionUsage counts each token once.
+type SessionUsage struct {
+	Own Usage `json:"own"`
+	// Children includes their children.
+	Children Usage `json:"children"`
+	Total    Usage `json:"total"`
+	// UnknownChildren counts the children that ran, but left neither a file nor a usage.
+	UnknownChildren int `json:"unknownChildren"`
+}
+
+// SessionListParams filter and page session/list.
+type SessionListParams struct {
+	// ProjectPath keeps the sessions that worked in or below it.
+	ProjectPath string      `json:"projectPath,omitempty"`
+	Kind        SessionKind `json:"kind,omitempty"`
+	Limit       int         `json:"limit,omitempty"`
+	// Cursor is the nextCursor of the page before.
+	Cursor string `json:"cursor,omitempty"`
+}
+
+// SessionList is a page of sessions, newest first.
+type SessionList struct {
+	Sessions []Session `json:"sessions"`
+	// NextCursor is absent on the last page.
+	NextCursor  string       `json:"nextCursor,omitempty"`
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// SessionReadParams name a session and a page of its entries.
+type SessionReadParams struct {
+	SessionLink
+	Offset int `json:"offset,omitempty"`
+	Limit  int `json:"limit,omitempty"`
+}
+
+// SessionPage is the result of session/read.
+type SessionPage struct {
+	Session Session      `json:"session"`
+	Usage   SessionUsage `json:"usage"`
+	// Entries are the lines after the header, in pi's format and the file's order.
+	Entries      []json.RawMessage `json:"entries"`
+	TotalEntries int               `json:"totalEntries"`
+	// NextOffset is absent on the last page.
+	NextOffset  int          `json:"nextOffset,omitempty"`
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// SessionChildren is the result of session/children.
+type SessionChildren struct {
+	// Session is null when the parent has no session file.
+	Session *Session `json:"session"`
+	// Children and Forks are oldest first.
+	Children    []Session    `json:"children"`
+	Forks       []Session    `json:"forks"`
+	Usage       SessionUsage `json:"usage"`
+	Diagnostics []Diagnostic `json:"diagnostics"`
 }

@@ -25,6 +25,7 @@ func (s *server) areas() []area {
 		{"subagent", s.subagentRoutes()},
 		{"override", s.overrideRoutes()},
 		{"skills", s.skillRoutes()},
+		{"session", s.sessionRoutes()},
 		{"mcp", append(s.mcpRoutes(), s.mcpTestRoutes()...)},
 	}
 }

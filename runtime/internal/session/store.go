@@ -1,7 +1,6 @@
 package session
 
 import (
-	"bufio"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,6 +17,9 @@ type Store struct {
 	// own is written to. others hold other programs' sessions, at most one folder deep.
 	own    string
 	others []string
+
+	heads     cache[*head]
+	summaries cache[*summary]
 }
 
 // NewStore takes the real paths of folders, which need not exist. It opens nothing.
@@ -38,34 +40,47 @@ func CheckID(id string) error {
 // Find gives the real path of the session that a request names by path, or else by id.
 // It is the gate between a request and the disk.
 func (s *Store) Find(id, path string) (string, error) {
-	if path == "" {
-		return s.findID(id)
+	if own := filepath.Join(s.own, id+extension); path == "" && CheckID(id) == nil && isRegular(own) {
+		return own, nil
 	}
-	if !filepath.IsAbs(path) {
-		return "", protocol.Errorf(protocol.CodeInvalidParams, "the session path %s is not absolute", protocol.Quote(path)).
-			WithHint("give a path from childSession or session/list")
-	}
-	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil || filepath.Ext(resolved) != extension || !s.inFolders(resolved) && !s.isParent(resolved) {
-		// One answer for all, which says nothing of a file that is none of our business.
-		return "", protocol.Errorf(protocol.CodeNotFound, "there is no session at %s", protocol.Quote(path)).
-			WithHint("a session is a %s file in %s, or the parent of a child there", extension, strings.Join(s.folders(), " or "))
-	}
-	return resolved, nil
+	return s.View(nil).find(protocol.SessionLink{ID: id, Path: path})
 }
 
-func (s *Store) findID(id string) (string, error) {
+func (v *View) find(link protocol.SessionLink) (string, error) {
+	switch {
+	case link.Path == "" && link.ID == "":
+		return "", protocol.Errorf(protocol.CodeInvalidParams, "no session is named").WithHint("give its id or its path")
+	case link.Path == "":
+		return v.findID(link.ID)
+	case !filepath.IsAbs(link.Path):
+		return "", protocol.Errorf(protocol.CodeInvalidParams, "the session path %s is not absolute", protocol.Quote(link.Path)).
+			WithHint("give a path from childSession or session/list")
+	}
+	path, err := filepath.EvalSymlinks(link.Path)
+	folders := append([]string{v.store.own}, v.store.others...)
+	inFolders := slices.ContainsFunc(folders, func(folder string) bool { return within(folder, path) })
+	if err != nil || filepath.Ext(path) != extension || !inFolders && !v.vouchedFor(path) {
+		// One answer for all, which says nothing of a file that is none of our business.
+		return "", protocol.Errorf(protocol.CodeNotFound, "there is no session at %s", protocol.Quote(link.Path)).
+			WithHint("a session is a %s file in %s, or one that a run named as parent.sessionFile", extension, strings.Join(folders, " or "))
+	}
+	return path, nil
+}
+
+func (v *View) findID(id string) (string, error) {
+	if own := filepath.Join(v.store.own, id+extension); CheckID(id) == nil && isRegular(own) {
+		return own, nil
+	}
+	if found := v.byID[id]; found != nil {
+		return found.path, nil
+	}
+	for _, child := range v.byParentID[id] {
+		if parent := v.parentHead(protocol.SessionLink{Path: child.parentPath}); parent != nil && parent.header.ID == id {
+			return parent.path, nil
+		}
+	}
 	if err := CheckID(id); err != nil {
 		return "", err
-	}
-	if path := filepath.Join(s.own, id+extension); isRegular(path) {
-		return path, nil
-	}
-	paths, _ := s.paths() // An unreadable folder has no sessions to find.
-	for _, path := range paths {
-		if header, err := peek(path); err == nil && header.ID == id {
-			return path, nil
-		}
 	}
 	return "", protocol.Errorf(protocol.CodeNotFound, "there is no session %s", protocol.Quote(id)).WithHint("session/list names them")
 }
@@ -75,34 +90,9 @@ func isRegular(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func peek(path string) (Header, error) {
-	file, err := openRegular(path)
-	if err != nil {
-		return Header{}, err
-	}
-	defer file.Close()
-	header, _, err := readHeader(path, bufio.NewReaderSize(file, maxHeaderBytes))
-	if header.ID != "" {
-		err = nil
-	}
-	return header, err
-}
-
-func (s *Store) folders() []string { return append([]string{s.own}, s.others...) }
-
-func (s *Store) inFolders(path string) bool {
-	return slices.ContainsFunc(s.folders(), func(folder string) bool {
-		relative, err := filepath.Rel(folder, path)
-		return err == nil && filepath.IsLocal(relative)
-	})
-}
-
-func (s *Store) isParent(path string) bool {
-	own, _ := sessionsIn(s.own, 0)
-	return slices.ContainsFunc(own, func(child string) bool {
-		header, err := peek(child)
-		return err == nil && header.ParentSession == path
-	})
+func within(folder, path string) bool {
+	relative, err := filepath.Rel(folder, path)
+	return err == nil && filepath.IsLocal(relative)
 }
 
 // paths lists what may be sessions. Links are not followed.

@@ -1,0 +1,154 @@
+package session
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/clip"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+)
+
+const (
+	maxTitleBytes = 200
+	// keptTitleBytes leaves room for a key that crosses the title's end to be redacted whole.
+	keptTitleBytes = 2048
+)
+
+// summary is what queries need of a file. It never changes once it is made.
+type summary struct {
+	// row lacks Kind and Parent, which depend on other files. Its Status is never "running".
+	row    protocol.Session
+	header Header
+	// live says that a Writer had the file when it was read.
+	live        bool
+	delegations []delegation
+}
+
+// delegation is an item in a result of the subagent tool.
+type delegation struct {
+	toolCallID string
+	child      protocol.SessionRef
+	// usage is nil when the result doesn't say.
+	usage *protocol.Usage
+}
+
+func summarize(f *File) *summary {
+	s := &summary{header: f.Header, live: f.live}
+	s.row = protocol.Session{
+		SessionRef: f.Ref(), Marker: f.Marker(), Status: protocol.SessionUnknown,
+		CreatedAt: f.Header.Timestamp, UpdatedAt: f.Header.Timestamp,
+	}
+	var name, firstMessage string
+	// recent is the usage of the turns since the last start or end.
+	var recent protocol.Usage
+	for i := range f.Entries {
+		entry := &f.Entries[i]
+		copied := f.Header.ParentSession != "" && s.row.Marker == nil && before(entry.Timestamp, f.Header.Timestamp)
+		if !copied {
+			s.row.UpdatedAt = cmp.Or(entry.Timestamp, s.row.UpdatedAt)
+		}
+		switch entry.Type {
+		case "session_info":
+			name = entry.Name
+		case "model_change":
+			s.row.Model = entry.Provider + "/" + entry.ModelID
+		case "custom":
+			recent = s.addBoundary(entry, recent)
+		case "message":
+			said := cmp.Or(entry.Message, &message{})
+			if firstMessage == "" && said.Role == "user" {
+				firstMessage = llm.Message{Content: said.Content.blocks()}.Text()
+			}
+			recent = s.addMessage(said, copied, recent)
+		}
+	}
+	s.row.Usage = s.row.Usage.Add(recent)
+	s.row.Title = strings.Clone(clip.Head(strings.TrimSpace(cmp.Or(name, firstMessage)), keptTitleBytes))
+	return s
+}
+
+// before tells the entries that a fork copied, which keep their times, from its own.
+func before(a, b string) bool {
+	first, errFirst := time.Parse(time.RFC3339, a)
+	second, errSecond := time.Parse(time.RFC3339, b)
+	return errFirst == nil && errSecond == nil && first.Before(second)
+}
+
+func (s *summary) addMessage(said *message, copied bool, recent protocol.Usage) protocol.Usage {
+	s.row.Messages++
+	if said.Model != "" {
+		s.row.Model = said.Provider + "/" + said.Model
+	}
+	switch {
+	case copied:
+	case said.Role == "assistant":
+		return recent.Add(said.usage())
+	case said.Role == "toolResult" && said.ToolName == "subagent":
+		s.delegations = append(s.delegations, delegationsIn(said)...)
+	}
+	return recent
+}
+
+func (s *summary) addBoundary(entry *Entry, recent protocol.Usage) protocol.Usage {
+	var data boundary
+	if entry.CustomType != customStart && entry.CustomType != customEnd || json.Unmarshal(entry.Data, &data) != nil || data.SessionID != s.header.ID {
+		return recent
+	}
+	s.row.Usage = s.row.Usage.Add(*cmp.Or(data.Usage, &recent))
+	if entry.CustomType == customEnd {
+		s.row.Status = protocol.SessionEnded
+	} else {
+		// A writer that died may have had a model call in flight.
+		s.row.Usage.Incomplete = s.row.Usage.Incomplete || s.row.Status == protocol.SessionInterrupted
+		s.row.Status = protocol.SessionInterrupted
+	}
+	s.row.Outcome, s.row.Error = data.Status, data.Error
+	return protocol.Usage{}
+}
+
+// delegationsIn reads details as we, Leyline and pi's own subagent extension write them.
+func delegationsIn(result *message) []delegation {
+	var details struct {
+		Results []struct {
+			Status       protocol.Status
+			ChildSession protocol.SessionRef
+			Usage        json.RawMessage
+		}
+	}
+	if json.Unmarshal(result.Details, &details) != nil {
+		return nil
+	}
+	var found []delegation
+	for _, item := range details.Results {
+		if item.Status != protocol.StatusSkipped {
+			found = append(found, delegation{result.ToolCallID, item.ChildSession, reportedUsage(item.Usage)})
+		}
+	}
+	return found
+}
+
+func reportedUsage(raw json.RawMessage) *protocol.Usage {
+	var reported struct {
+		protocol.Usage
+		Input, Output, CacheRead, CacheWrite int64
+	}
+	if json.Unmarshal(raw, &reported) != nil {
+		return nil
+	}
+	if reported.InputTokens != nil || reported.OutputTokens != nil {
+		return &reported.Usage
+	}
+	turn := message{Usage: &piUsage{
+		Input: reported.Input, Output: reported.Output, CacheRead: reported.CacheRead, CacheWrite: reported.CacheWrite,
+		Cost: piCost{Total: valueOf(reported.Cost)},
+	}}
+	usage := turn.usage()
+	if usage.Turns = reported.Turns; usage.Incomplete {
+		return nil
+	}
+	return &usage
+}

@@ -1,0 +1,193 @@
+package session
+
+import (
+	"cmp"
+	"encoding/base64"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+const (
+	defaultLimit = 100
+	maxLimit     = 1000
+	// maxPageBytes ends a page early, though never before its first entry.
+	maxPageBytes = 4 << 20
+)
+
+// View answers one query, about the sessions that existed when it was made.
+type View struct {
+	store  *Store
+	redact func(string) string
+	// heads are oldest first.
+	heads                    []*head
+	byPath, byID             map[string]*head
+	byParentPath, byParentID map[string][]*head
+	summaries                map[string]*summary
+	// strays are the files that are no sessions, which only a list reports.
+	strays, diagnostics []protocol.Diagnostic
+}
+
+// View scans the store's folders. Whatever the view returns has been through redact.
+func (s *Store) View(redact func(string) string) *View {
+	v := &View{
+		store: s, redact: redact, byPath: map[string]*head{}, byID: map[string]*head{},
+		byParentPath: map[string][]*head{}, byParentID: map[string][]*head{},
+		summaries: map[string]*summary{}, diagnostics: []protocol.Diagnostic{},
+	}
+	v.heads, v.strays = s.scan()
+	for _, found := range v.heads {
+		v.byPath[found.path], v.byID[found.header.ID] = found, found
+		if found.parentPath != "" {
+			v.byParentPath[found.parentPath] = append(v.byParentPath[found.parentPath], found)
+		}
+		if found.parentID != "" {
+			v.byParentID[found.parentID] = append(v.byParentID[found.parentID], found)
+		}
+	}
+	return v
+}
+
+// vouchedFor says that a host gave path as parent.sessionFile. What another program's file names doesn't count.
+func (v *View) vouchedFor(path string) bool {
+	return slices.ContainsFunc(v.byParentPath[path], func(child *head) bool { return filepath.Dir(child.path) == v.store.own })
+}
+
+// summary is nil, with a diagnostic, for a file that cannot be read.
+func (v *View) summary(path string) *summary {
+	known, ok := v.summaries[path]
+	if !ok {
+		var err error
+		if known, err = v.store.summary(path); err != nil {
+			v.diagnostics = append(v.diagnostics, Diagnostic(path, err))
+		}
+		v.summaries[path] = known
+	}
+	return known
+}
+
+func pageSize(limit int) (int, error) {
+	if limit < 0 || limit > maxLimit {
+		return 0, protocol.Errorf(protocol.CodeInvalidParams, "limit cannot be %d", limit).
+			WithHint("give 1 to %d, or leave it out for %d", maxLimit, defaultLimit)
+	}
+	return cmp.Or(limit, defaultLimit), nil
+}
+
+// List serves session/list. params.ProjectPath is a real path.
+func (v *View) List(params protocol.SessionListParams) (protocol.SessionList, error) {
+	limit, err := pageSize(params.Limit)
+	if err != nil {
+		return protocol.SessionList{}, err
+	}
+	older, err := v.olderThan(params.Cursor)
+	if err != nil {
+		return protocol.SessionList{}, err
+	}
+	list := protocol.SessionList{Sessions: []protocol.Session{}}
+	var last *head
+	for _, found := range slices.Backward(older) {
+		if params.ProjectPath != "" && !within(params.ProjectPath, found.cwd) || !found.mayBe(params.Kind) || v.summary(found.path) == nil {
+			continue
+		}
+		row := v.describe(v.summary(found.path))
+		if params.Kind != "" && row.Kind != params.Kind {
+			continue
+		}
+		if len(list.Sessions) == limit {
+			list.NextCursor = base64.RawURLEncoding.EncodeToString([]byte(last.created.Format(time.RFC3339Nano) + " " + last.path))
+			break
+		}
+		list.Sessions, last = append(list.Sessions, row), found
+	}
+	list.Diagnostics = append(v.diagnostics, v.strays...)
+	return list, nil
+}
+
+// mayBe saves reading the files whose heads rule a kind out.
+func (h *head) mayBe(kind protocol.SessionKind) bool {
+	switch kind {
+	case protocol.SessionRoot:
+		return h.parentPath == "" && h.parentID == ""
+	case protocol.SessionFork:
+		return h.parentPath != "" && h.parentID == ""
+	default:
+		return true
+	}
+}
+
+// olderThan takes a place in the order, which sessions that come or go meanwhile don't shift.
+func (v *View) olderThan(cursor string) ([]*head, error) {
+	if cursor == "" {
+		return v.heads, nil
+	}
+	decoded, _ := base64.RawURLEncoding.DecodeString(cursor) // What doesn't decode has no time either.
+	stamp, path, _ := strings.Cut(string(decoded), " ")
+	created, err := time.Parse(time.RFC3339, stamp)
+	if err != nil {
+		return nil, protocol.Errorf(protocol.CodeInvalidParams, "%s is not a cursor", protocol.Quote(cursor)).
+			WithHint("give the nextCursor of the page before, or leave it out")
+	}
+	end, _ := slices.BinarySearchFunc(v.heads, &head{path: path, created: created}, compareHeads)
+	return v.heads[:end], nil
+}
+
+// Read serves session/read.
+func (v *View) Read(params protocol.SessionReadParams) (protocol.SessionPage, error) {
+	limit, err := pageSize(params.Limit)
+	if err != nil {
+		return protocol.SessionPage{}, err
+	}
+	if params.Offset < 0 {
+		return protocol.SessionPage{}, protocol.Errorf(protocol.CodeInvalidParams, "offset cannot be %d", params.Offset).WithHint("the first entry is 0")
+	}
+	path, err := v.find(params.SessionLink)
+	if err != nil {
+		return protocol.SessionPage{}, err
+	}
+	file, err := Read(path)
+	if err != nil {
+		return protocol.SessionPage{}, err
+	}
+	own := summarize(file)
+	page := protocol.SessionPage{Session: v.describe(own), Entries: []json.RawMessage{}, TotalEntries: len(file.Entries)}
+	page.Usage = v.usageOf(page.Session.Usage, own.link(), v.familyOf(own.link(), own))
+	for i, size := params.Offset, 0; i < len(file.Entries); i++ {
+		line := file.Entries[i].Raw
+		if size += len(line); len(page.Entries) == limit || size > maxPageBytes && len(page.Entries) > 0 {
+			page.NextOffset = i
+			break
+		}
+		page.Entries = append(page.Entries, redactStrings(line, v.redact))
+	}
+	page.Diagnostics = append(v.diagnostics, file.Diagnostics...)
+	return page, nil
+}
+
+// Children serves session/children.
+func (v *View) Children(link protocol.SessionLink) (protocol.SessionChildren, error) {
+	var result protocol.SessionChildren
+	// A host's conversation may have any id, and a file in any format or none.
+	path, err := v.find(link)
+	if link.ID == "" && err != nil && protocol.AsError(err).Code == protocol.CodeInvalidParams {
+		return result, err
+	}
+	var parent *summary
+	if link.Path = resolve(link.Path); err == nil {
+		parent = v.summary(path)
+	}
+	if parent != nil {
+		link, result.Session = parent.link(), new(v.describe(parent))
+	}
+	direct := v.familyOf(link, parent)
+	own := cmp.Or(result.Session, &protocol.Session{Usage: protocol.Usage{Incomplete: true}}).Usage
+	result.Children, result.Forks = v.describeAll(direct.children), v.describeAll(direct.forks)
+	result.Usage = v.usageOf(own, link, direct)
+	result.Diagnostics = v.diagnostics
+	return result, nil
+}
