@@ -11,9 +11,14 @@ import (
 var builtinFiles embed.FS
 
 // builtins are parsed like anyone's documents, on first use.
-var builtins = sync.OnceValue(func() []*definition {
+var builtins = sync.OnceValue(func() []*definition { return bundled("explorer", "code-reviewer", "test-runner") })
+
+// reserved outrank every file, since hosts depend on the form of their answers.
+var reserved = sync.OnceValue(func() []*definition { return bundled("researcher") })
+
+func bundled(names ...string) []*definition {
 	var definitions []*definition
-	for _, name := range []string{"explorer", "code-reviewer", "test-runner"} {
+	for _, name := range names {
 		text, err := builtinFiles.ReadFile("builtin/" + name + ".md")
 		if err != nil {
 			definitions = append(definitions, unreadableDefinition(name, err))
@@ -22,4 +27,4 @@ var builtins = sync.OnceValue(func() []*definition {
 		definitions = append(definitions, parseDefinition("", textfile.Decode(text), parseOptions{}))
 	}
 	return definitions
-})
+}

@@ -24,15 +24,20 @@ const (
 type definition struct {
 	Subagent
 	// text is the whole document.
-	text        string
-	modelLine   int
-	diagnostics []protocol.Diagnostic
+	text    string
+	options parseOptions
+	// unknownTools are the names in its restrictions that may turn out to be a host's tools.
+	unknownTools []string
+	modelLine    int
+	diagnostics  []protocol.Diagnostic
 }
 
 // parseOptions hold what differs between the folders of different tools.
 type parseOptions struct {
 	// allToolsByDefault says that no tools key means every tool, not the read-only four.
 	allToolsByDefault bool
+	// hostTools are the names of the host's own tools.
+	hostTools []string
 }
 
 // definitionKeys lists every spelling of the keys that are read, apart from case, "-" and "_".
@@ -57,7 +62,7 @@ type parser struct {
 // parseDefinition always gives a definition: a broken document's is invalid, and says why.
 func parseDefinition(path, text string, options parseOptions) *definition {
 	p := parser{definition: newDefinition(path)}
-	p.definition.text = text
+	p.definition.text, p.options = text, options
 	var err error
 	if p.document, err = frontmatter.Parse(text, definitionKeys()); err != nil {
 		p.reject(lineOf(err), invalid("%v", err).WithHint("start the file with ---, a description: line and another ---"))
@@ -65,7 +70,7 @@ func parseDefinition(path, text string, options parseOptions) *definition {
 	}
 	p.Body = strings.TrimSpace(p.document.Body)
 	p.readIdentity()
-	p.readTools(options)
+	p.readTools()
 	p.readPermission()
 	p.readModels()
 	p.readThinking()

@@ -30,6 +30,7 @@ type loader struct {
 	// maxSubagents is counted apart for each source; builtins don't count.
 	maxSubagents int
 	checkModel   func(name string) error
+	hostTools    []string
 	// project is a real path, or "" when only global scopes apply.
 	project string
 
@@ -44,6 +45,7 @@ func (l loader) load(layers []layer) (snapshot *Snapshot, rows []*ranked) {
 	for _, layer := range layers {
 		l.snapshot.Diagnostics = append(l.snapshot.Diagnostics, layer.diagnostics...)
 		for _, definition := range originalsFirst(layer.definitions) {
+			definition = definition.knowing(l.hostTools)
 			subagent := definition.Subagent
 			subagent.Source, subagent.ReadOnly = layer.source, layer.readOnly
 			entry := layer.entries[stateKey(subagent.Path)]
@@ -91,6 +93,10 @@ func (l *loader) judge(subagent *Subagent) protocol.State {
 		return protocol.StateDisabled
 	case !covers(subagent.Scope, l.project):
 		return protocol.StateOutOfScope
+	case winner != nil && winner.Source == protocol.SourceReserved:
+		l.warn(subagent, 0, protocol.Errorf(protocol.CodeConflict, "the name %q is reserved, so this file is not used", subagent.Name).
+			WithHint("give it another name"))
+		return protocol.StateShadowed
 	case winner != nil:
 		// Outranking a builtin or another tool's file is deliberate; a clash among equals is probably not.
 		if winner.Source == subagent.Source && winner.ReadOnly == subagent.ReadOnly {

@@ -24,9 +24,24 @@ func (p parser) restriction(keys ...string) (frontmatter.Field, bool) {
 	return fields[0], true
 }
 
-func (p parser) readTools(options parseOptions) {
+// knowing returns d as it reads when the host has these tools. Files are parsed without a profile,
+// so the few that name one are parsed again.
+func (d *definition) knowing(hostTools []string) *definition {
+	for _, name := range d.unknownTools {
+		for word := range strings.FieldsSeq(name) {
+			if tool, _, _ := strings.Cut(word, "("); toolrule.Hosted(tool, hostTools) != nil {
+				options := d.options
+				options.hostTools = hostTools
+				return parseDefinition(d.Path, d.text, options)
+			}
+		}
+	}
+	return d
+}
+
+func (p parser) readTools() {
 	p.Tools = toolrule.ReadOnly()
-	if options.allToolsByDefault && !slices.ContainsFunc(p.document.Fields, meansTools) {
+	if p.options.allToolsByDefault && !slices.ContainsFunc(p.document.Fields, meansTools) {
 		p.Tools = []string{toolrule.All}
 	}
 	if field, found := p.restriction("tools", "allowedTools"); found {
@@ -58,7 +73,7 @@ func (p parser) toolNames(field frontmatter.Field) []string {
 	var names []string
 	for _, item := range items {
 		if !strings.EqualFold(item, "none") {
-			names = append(names, toolrule.Words(item)...)
+			names = append(names, toolrule.Words(item, p.options.hostTools...)...)
 		}
 	}
 	return names
@@ -92,7 +107,7 @@ func boolean(field frontmatter.Field) (value, ok bool) {
 func (p parser) allow(line int, names []string) {
 	var unknown, inexact []string
 	for _, name := range names {
-		switch rules, exact := toolrule.Translate(name); {
+		switch rules, exact := toolrule.Translate(name, p.options.hostTools...); {
 		case len(rules) == 0:
 			unknown = append(unknown, name)
 		case !exact:
@@ -104,18 +119,19 @@ func (p parser) allow(line int, names []string) {
 	if p.Tools = distinct(p.Tools); slices.Contains(p.Tools, toolrule.All) {
 		p.Tools = []string{toolrule.All}
 	}
-	p.warnOfTools(line, unknown, "unknown tools are left out", "the tools are "+strings.Join(toolrule.Names(), ", ")+" and mcp__<server>__<tool>")
+	p.unknownTools = append(p.unknownTools, unknown...)
+	p.warnOfTools(line, unknown, "unknown tools are left out", knownTools())
 	p.warnOfTools(line, inexact, "tools whose pattern cannot be enforced are left out", "only bash takes a pattern; name the tool alone to allow all of it")
 }
 
 func (p parser) deny(line int, names []string) {
 	var unknown, inexact []string
 	for _, name := range names {
-		rules, exact := toolrule.Translate(name)
-		if len(rules) == 0 && len(toolrule.Words(name)) == 1 && strings.Contains(name, " ") {
+		rules, exact := toolrule.Translate(name, p.options.hostTools...)
+		if len(rules) == 0 && len(toolrule.Words(name, p.options.hostTools...)) == 1 && strings.Contains(name, " ") {
 			// One unknown word must not lift the ban on its neighbours.
 			for word := range strings.FieldsSeq(name) {
-				banned, _ := toolrule.Translate(word)
+				banned, _ := toolrule.Translate(word, p.options.hostTools...)
 				p.DisallowedTools = append(p.DisallowedTools, banned...)
 			}
 		}
@@ -131,8 +147,13 @@ func (p parser) deny(line int, names []string) {
 		tool, _, _ := strings.Cut(rule, "(")
 		return toolrule.Covers(p.DisallowedTools, tool)
 	})
-	p.warnOfTools(line, unknown, "unknown tools cannot be disallowed", "the tools are "+strings.Join(toolrule.Names(), ", ")+" and mcp__<server>__<tool>")
+	p.unknownTools = append(p.unknownTools, unknown...)
+	p.warnOfTools(line, unknown, "unknown tools cannot be disallowed", knownTools())
 	p.warnOfTools(line, inexact, "tools whose pattern cannot be enforced are disallowed altogether", "only bash takes a pattern")
+}
+
+func knownTools() string {
+	return "the tools are " + strings.Join(toolrule.Names(), ", ") + ", mcp__<server>__<tool> and the profile's hostTools"
 }
 
 func (p parser) warnOfTools(line int, names []string, message, hint string) {

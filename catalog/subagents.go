@@ -49,7 +49,7 @@ func (s *subagentShelf) view(project string, p *profile.Profile) *subagentView {
 		return old.profile == p && old.state == state && slices.Equal(old.roots, roots)
 	}
 	return s.views.get(project, fresh, func() *subagentView {
-		layers := []layer{{diagnostics: unmigrated}}
+		layers := []layer{{diagnostics: unmigrated}, {source: protocol.SourceReserved, readOnly: true, definitions: reserved()}}
 		if state.Fault != nil {
 			layers = append(layers, layer{diagnostics: []protocol.Diagnostic{s.store.withheld(protocol.KindSubagent, state.Fault)}})
 		} else {
@@ -58,7 +58,7 @@ func (s *subagentShelf) view(project string, p *profile.Profile) *subagentView {
 			}
 		}
 		layers = append(layers, layer{source: protocol.SourceBuiltin, readOnly: true, definitions: builtins()})
-		snapshot, rows := loader{maxSubagents: p.Limits.MaxSubagents, checkModel: p.CheckModel, project: project}.load(layers)
+		snapshot, rows := loader{maxSubagents: p.Limits.MaxSubagents, checkModel: p.CheckModel, project: project, hostTools: hostToolNames(p)}.load(layers)
 		return &subagentView{snapshot, rows, p, state, roots}
 	})
 }
@@ -130,4 +130,12 @@ func layerOf(root scanned[*definition], all []scanned[*definition], state *activ
 		}
 	}
 	return result
+}
+
+func hostToolNames(p *profile.Profile) []string {
+	names := make([]string, len(p.HostTools))
+	for i, tool := range p.HostTools {
+		names[i] = tool.Name
+	}
+	return names
 }

@@ -183,6 +183,10 @@ func (v *subagentView) result(row *ranked) protocol.SubagentResult {
 }
 
 func (r *ranked) readOnlyFault() error {
+	if r.Source == protocol.SourceReserved {
+		return protocol.Errorf(protocol.CodeReadOnly, "%q is reserved, and has no file or settings", r.ID).
+			WithHint("make your own with subagent/create, copyFrom %q and another name", r.ID)
+	}
 	if r.Path == "" {
 		return protocol.Errorf(protocol.CodeReadOnly, "%q ships with subagentd, and has no file or settings", r.ID).
 			WithHint("make your own with subagent/create and copyFrom %q", r.ID)

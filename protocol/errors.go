@@ -50,6 +50,7 @@ const (
 	CodeUnreadable         ErrorCode = "UNREADABLE"
 	CodeSourceOff          ErrorCode = "SOURCE_OFF"
 	CodeLinkOutsideProject ErrorCode = "LINK_OUTSIDE_PROJECT"
+	CodeResearchInvalid    ErrorCode = "RESEARCH_INVALID"
 	CodeTracingInvalid     ErrorCode = "TRACING_INVALID"
 )
 

@@ -125,6 +125,8 @@ type ItemResult struct {
 	DurationMs int64     `json:"durationMs"`
 	// ChildSession is absent when the item never started, or could not be recorded.
 	ChildSession *SessionRef `json:"childSession,omitempty"`
+	// Research is the reserved researcher's answer, when it could be parsed.
+	Research *Research `json:"research,omitempty"`
 	// Denials are the tool calls that were refused, each with how to allow it.
 	Denials     []Denial     `json:"denials,omitempty"`
 	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`

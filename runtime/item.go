@@ -125,6 +125,7 @@ func (r *run) finishItem(it *item, ending outcome, took time.Duration) {
 		it.result.Error = &protocol.Error{Code: ending.err.Code, Message: redact(ending.err.Message), Hint: redact(ending.err.Hint)}
 	}
 	it.span.EndChild(it.result)
+	addResearch(&it.result)
 	it.ended.Store(true)
 	it.stop(context.Canceled)
 	r.events.send(protocol.Event{

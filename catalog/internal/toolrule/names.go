@@ -22,7 +22,7 @@ func ReadOnly() []string { return []string{"read", "grep", "find", "ls"} }
 
 // Words splits "Read Grep Bash(git log:*)" at the spaces outside parentheses. Text that does not
 // start with a tool, such as "Microsoft Docs", stays one name.
-func Words(item string) []string {
+func Words(item string, hostTools ...string) []string {
 	depth := 0
 	words := strings.FieldsFunc(strings.ReplaceAll(item, " (", "("), func(r rune) bool {
 		switch r {
@@ -35,7 +35,7 @@ func Words(item string) []string {
 	})
 	for _, word := range words {
 		// "all except bash" must not be read as "all" and "bash".
-		if rules, _ := Translate(word); len(rules) == 0 && !foreign(word) || len(rules) > 0 && rules[0] == All {
+		if rules, _ := Translate(word, hostTools...); len(rules) == 0 && !foreign(word) || len(rules) > 0 && rules[0] == All {
 			return []string{item}
 		}
 	}
@@ -54,9 +54,11 @@ func foreign(name string) bool {
 // Translate returns the rules for a name as subagentd, Claude Code, Copilot or pi spells it, or
 // none when there is no such tool here. exact is false when the name has a qualifier that cannot
 // be enforced, as in Read(src/**), which makes the rules wider than the name.
-func Translate(name string) (rules []string, exact bool) {
+func Translate(name string, hostTools ...string) (rules []string, exact bool) {
 	base, qualifier, qualified := strings.Cut(name, "(")
-	rules = translate(strings.TrimSpace(base))
+	if rules = translate(strings.TrimSpace(base)); rules == nil {
+		rules = Hosted(strings.TrimSpace(base), hostTools)
+	}
 	if !qualified {
 		return rules, true
 	}
@@ -78,6 +80,16 @@ func Translate(name string) (rules []string, exact bool) {
 		}
 	}
 	return rules, true
+}
+
+// Hosted returns the host's tools that name means: one, or several when it ends in "*".
+func Hosted(name string, hostTools []string) (tools []string) {
+	for _, tool := range hostTools {
+		if Covers([]string{name}, tool) {
+			tools = append(tools, tool)
+		}
+	}
+	return tools
 }
 
 func translate(name string) []string {

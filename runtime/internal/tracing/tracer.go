@@ -60,7 +60,9 @@ func (t *Tracer) Diagnostics(traceparent string) []protocol.Diagnostic {
 }
 
 // Valid reports whether text is a W3C traceparent.
-func Valid(traceparent string) bool { return trace.SpanContextFromContext(remote(traceparent)).IsValid() }
+func Valid(traceparent string) bool {
+	return trace.SpanContextFromContext(remote(traceparent)).IsValid()
+}
 
 func remote(traceparent string) context.Context {
 	return propagation.TraceContext{}.Extract(context.Background(), propagation.MapCarrier{"traceparent": traceparent})

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"maps"
 	"reflect"
 	"slices"
@@ -23,6 +24,15 @@ func ParsePatch[T any](data []byte) (Patch, *Fault) {
 	var members map[string]any
 	if len(data) > 0 && (!json.Valid(data) || json.Unmarshal(data, &members) != nil) {
 		return Patch{}, &Fault{Message: "the patch must be a JSON object"}
+	}
+	// An array replaces its target whole, so it can stay as written: a schema in it keeps the order
+	// of its keys and the digits of its numbers.
+	var written map[string]json.RawMessage
+	_ = json.Unmarshal(data, &written) // It has just been read as an object, or is empty.
+	for key, value := range members {
+		if _, isArray := value.([]any); isArray {
+			members[key] = json.RawMessage(bytes.ToValidUTF8(written[key], []byte("\uFFFD")))
+		}
 	}
 	members, fault := respell(members, concrete(reflect.TypeFor[T]()))
 	return Patch{members}, fault

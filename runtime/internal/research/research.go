@@ -1,0 +1,102 @@
+// Package research reads the block in which the researcher's answer ends.
+package research
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+const (
+	maxSources = 20
+	// maxBlocks bounds the work on an output that repeats the tag without end.
+	maxBlocks = 32
+)
+
+// opening matches the tag, a code fence if there is one, and the object's brace.
+var opening = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("(?i)<research_result\\s*>\\s*(?:[`~]{3,}\\w*\\s*)?\\{")
+})
+
+// Parse reads the last block that can be read. Each fault is a sentence about something that was
+// lost; with a nil result, that is everything.
+func Parse(output string) (result *protocol.Research, faults []string) {
+	found := opening().FindAllStringIndex(output, -1)
+	var last error
+	for _, at := range slices.Backward(found[max(len(found)-maxBlocks, 0):]) {
+		written, err := decode(output[at[1]-1:])
+		if err == nil {
+			return written.research()
+		}
+		last = cmp.Or(last, err)
+	}
+	if last == nil {
+		return nil, []string{"the answer has no <research_result> block with a JSON object"}
+	}
+	return nil, []string{"the <research_result> block cannot be read: " + last.Error()}
+}
+
+// text is a string, or the number or list of strings that a model wrote in its place.
+type text string
+
+func (t *text) UnmarshalJSON(data []byte) error {
+	var one string
+	var lines []string
+	switch {
+	case json.Unmarshal(data, &one) == nil:
+		*t = text(strings.TrimSpace(one))
+	case json.Unmarshal(data, &lines) == nil:
+		*t = text(strings.Join(lines, "\n"))
+	default:
+		*t = text(data)
+	}
+	return nil
+}
+
+type block struct {
+	ThreadID, Title, Summary text
+	Sources                  []json.RawMessage
+}
+
+// decode stops at the object's end, so the closing tag may be missing, or occur in a string.
+func decode(from string) (written block, err error) {
+	var object json.RawMessage
+	if json.NewDecoder(strings.NewReader(from)).Decode(&object) != nil || !json.Valid(object) {
+		return block{}, errors.New("it is not valid JSON")
+	}
+	if json.Unmarshal(object, &written) != nil {
+		return block{}, errors.New("its sources are not an array")
+	}
+	if written.Summary == "" {
+		return block{}, errors.New("it has no summary")
+	}
+	return written, nil
+}
+
+func (b block) research() (result *protocol.Research, faults []string) {
+	sources := []protocol.ResearchSource{}
+	for _, raw := range b.Sources {
+		var s struct{ URL, Path, Title, Claim, Evidence text }
+		if json.Unmarshal(raw, &s) == nil && s.URL+s.Path != "" {
+			sources = append(sources, protocol.ResearchSource{
+				URL: string(s.URL), Path: string(s.Path), Title: string(s.Title), Claim: string(s.Claim), Evidence: string(s.Evidence),
+			})
+		}
+	}
+	if lost := len(b.Sources) - len(sources); lost > 0 {
+		faults = append(faults, fmt.Sprintf("sources without a url or a path are left out: %d of %d", lost, len(b.Sources)))
+	}
+	if len(sources) > maxSources {
+		faults = append(faults, fmt.Sprintf("only the first %d of %d sources are kept", maxSources, len(sources)))
+		sources = sources[:maxSources]
+	}
+	return &protocol.Research{ThreadID: string(b.ThreadID), Title: string(b.Title), Summary: string(b.Summary), Sources: sources}, faults
+}
