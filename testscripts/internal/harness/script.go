@@ -13,11 +13,13 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/subagentd/subagentd/testscripts/internal/fakeotlp"
 )
 
 // verbTables lists each file's verbs.
 func verbTables() []verbs {
-	return []verbs{processVerbs(), requestVerbs(), eventVerbs(), showVerbs(), fileVerbs(), modelVerbs(), mcpVerbs()}
+	return []verbs{processVerbs(), requestVerbs(), eventVerbs(), showVerbs(), fileVerbs(), modelVerbs(), mcpVerbs(), collectorVerbs()}
 }
 
 // Params sets testscript up for transcripts. The caller adds the files.
@@ -94,6 +96,7 @@ type script struct {
 	hasLast   bool
 
 	mcpServers map[string]mcpServer
+	collector  *fakeotlp.Collector
 }
 
 // until polls for a condition, and fails the script when time runs out.
