@@ -76,7 +76,7 @@ func parseDefinition(path, text string, options parseOptions) *definition {
 	p.readThinking()
 	p.readMaxTurns()
 	p.Skills, _ = p.names("skills")
-	p.MCPServers, _ = p.names("mcpServers")
+	p.readServers()
 	p.checkOtherKeys()
 	if p.State == protocol.StateInvalid {
 		p.Tools = []string{}
@@ -156,17 +156,11 @@ func (p parser) text(keys ...string) (text string, line int) {
 	return strings.TrimSpace(text), field.Line
 }
 
-// names returns the items of a list, or the keys of a mapping.
+// names returns the items of a list.
 func (p parser) names(key string) (names []string, line int) {
 	field, found := p.field(key)
 	if !found {
 		return nil, 0
-	}
-	if entries, ok := field.Entries(); ok && key == "mcpServers" {
-		for _, entry := range entries {
-			names = append(names, entry.Key)
-		}
-		return names, field.Line
 	}
 	names, err := field.List()
 	if err != nil {

@@ -104,7 +104,7 @@ func (s *Snapshot) ServerRows() []protocol.MCPServer {
 
 // Server finds a saved MCP server, whether or not it is in effect.
 func (s *Store) Server(params protocol.CapabilityParams, p *profile.Profile) (*Server, error) {
-	r, err := s.servers.find(params, p)
+	r, err := s.findServer(params, p)
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +132,7 @@ func (s *Store) ActiveServers(params protocol.ProjectParams, p *profile.Profile)
 
 // ReadServer returns an MCP server as it is written, with its secrets.
 func (s *Store) ReadServer(params protocol.CapabilityParams, p *profile.Profile) (protocol.MCPServer, error) {
-	r, err := s.servers.find(params, p)
+	r, err := s.findServer(params, p)
 	if err != nil {
 		return protocol.MCPServer{}, err
 	}
@@ -143,7 +143,7 @@ func (s *Store) ReadServer(params protocol.CapabilityParams, p *profile.Profile)
 
 // ServerRow returns an MCP server as a list shows it.
 func (s *Store) ServerRow(params protocol.CapabilityParams, p *profile.Profile) (protocol.MCPServer, error) {
-	return s.shownServer(s.servers.find(params, p))
+	return s.shownServer(s.findServer(params, p))
 }
 
 // SetServerEnabled switches an MCP server. One that its own file switches off can be switched on

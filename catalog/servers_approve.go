@@ -57,7 +57,7 @@ func (s *Store) ApproveServer(params protocol.MCPApproveParams, p *profile.Profi
 		params.Level = protocol.LevelProject
 	}
 	return s.changeServer(params.LevelParams, p, func(column[serverDocument]) (protocol.CapabilityParams, error) {
-		r, err := s.servers.find(params.CapabilityParams, p)
+		r, err := s.findServer(params.CapabilityParams, p)
 		switch {
 		case err != nil:
 		case r.State == protocol.StateInvalid:

@@ -32,6 +32,8 @@ type Subagent struct {
 	Models []string
 	// Skills, MCPServers and FallbackModels are the names under those keys, as written.
 	Skills, MCPServers, FallbackModels []string
+	// inlineServers are those of MCPServers that the definition spells out.
+	inlineServers []serverDocument
 }
 
 // Allows reports whether the child may call tool. When it allows bash, each line must still pass

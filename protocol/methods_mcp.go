@@ -36,5 +36,6 @@ func mcpMethods() []MethodInfo {
 		MethodMCPSetScope.info(),
 		MethodMCPReveal.info(),
 		MethodMCPApprove.info(),
+		MethodMCPTools.info(),
 	}
 }

@@ -27,6 +27,14 @@ type Limits struct {
 	MaxChildren int `json:"maxChildren,omitempty"`
 	// MaxSubagents is how many definitions load, counted apart for user and project.
 	MaxSubagents int `json:"maxSubagents,omitempty"`
+	// MCPStartMs is how long an MCP server may take to start and list its tools.
+	MCPStartMs int `json:"mcpStartMs,omitempty"`
+	// MCPCallMs is how long one call to an MCP tool may take.
+	MCPCallMs int `json:"mcpCallMs,omitempty"`
+	// MCPIdleMs is how long an MCP server that nobody uses keeps running.
+	MCPIdleMs int `json:"mcpIdleMs,omitempty"`
+	// ToolSearchAbove is the most MCP tools that a child is shown without tool_search.
+	ToolSearchAbove int `json:"toolSearchAbove,omitempty"`
 }
 
 // API is the wire format that a model endpoint speaks.

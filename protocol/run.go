@@ -170,4 +170,6 @@ type ToolCallResult struct {
 	IsError bool   `json:"isError"`
 	// Details is the run's result, or null when no run was made.
 	Details *RunResult `json:"details"`
+	// Images are those that an MCP tool gave.
+	Images []ToolImage `json:"images,omitempty"`
 }

@@ -24,6 +24,7 @@ type child struct {
 	shell    *shell.Shell
 	messages []llm.Message
 	turn     int
+	mcp      childMCP
 	// callID names the tool call that is being executed.
 	callID string
 }
@@ -61,6 +62,7 @@ func (c *child) admit(tools ...tool.Tool) {
 
 // close ends whatever the child left running.
 func (c *child) close() {
+	c.mcp.servers.release()
 	if c.shell != nil {
 		c.shell.Close()
 	}

@@ -16,9 +16,11 @@ import (
 const previewBytes = 512
 
 func (c *child) offeredTools() []llm.Tool {
-	offered := make([]llm.Tool, len(c.tools))
-	for i, t := range c.tools {
-		offered[i] = t.Tool
+	offered := make([]llm.Tool, 0, len(c.tools))
+	for _, t := range c.tools {
+		if !t.Deferred {
+			offered = append(offered, t.Tool)
+		}
 	}
 	return offered
 }

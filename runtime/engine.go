@@ -12,6 +12,7 @@ import (
 
 	"github.com/subagentd/subagentd/catalog"
 	"github.com/subagentd/subagentd/catalog/profile"
+	"github.com/subagentd/subagentd/runtime/internal/mcppool"
 	"github.com/subagentd/subagentd/runtime/internal/models"
 	"github.com/subagentd/subagentd/runtime/internal/outputs"
 	"github.com/subagentd/subagentd/runtime/internal/session"
@@ -45,6 +46,7 @@ type Engine struct {
 	children slots.Pool
 	launches launchCache
 	runs     registry
+	servers  mcppool.Pool
 	traces   *tracing.Tracer
 	pruner   outputs.Pruner
 	// realDataDir has its links resolved, as the permission table compares real paths.
@@ -92,5 +94,6 @@ func (e *Engine) Close() {
 	e.working.Wait()
 	defer e.flushTraces()()
 	e.pruner.Wait()
+	e.servers.Close()
 	e.models.Close()
 }

@@ -64,6 +64,7 @@ func (c *child) append(message llm.Message) {
 
 // askModel takes one turn, and keeps its usage and text even when it fails.
 func (c *child) askModel(ctx context.Context, forbidTools bool) (llm.Response, error) {
+	c.refreshMCP(ctx)
 	if err := ctx.Err(); err != nil {
 		return llm.Response{}, err
 	}

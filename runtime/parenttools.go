@@ -3,10 +3,12 @@ package runtime
 import (
 	"bytes"
 	"context"
+	"strings"
 
 	json "github.com/goccy/go-json"
 
 	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/mcppool"
 )
 
 // toolWork is the slow half of a call to a parentTool.
@@ -39,6 +41,9 @@ func (e *Engine) CallTool(ctx context.Context, requestID json.RawMessage, params
 		return nil, err
 	}
 	params.Input = unwrapInput(params.Input)
+	if strings.HasPrefix(params.Name, mcppool.Prefix) {
+		return e.callMCP(ctx, parentCall{params, s, requestID})
+	}
 	var names []string
 	for _, offered := range s.parentTools() {
 		if offered.name == params.Name {

@@ -27,7 +27,10 @@ type Profile struct {
 
 // defaults is what a document is decoded over, so that a written 0 differs from an absent key.
 func defaults() protocol.Profile {
-	return protocol.Profile{Limits: protocol.Limits{BatchSize: 4, MaxChildren: 32, MaxSubagents: 16}}
+	return protocol.Profile{Limits: protocol.Limits{
+		MCPStartMs: 30_000, MCPCallMs: 120_000, MCPIdleMs: 300_000, ToolSearchAbove: 20,
+		BatchSize: 4, MaxChildren: 32, MaxSubagents: 16,
+	}}
 }
 
 func newProfile(doc document.Document, path string, environ []string) (*Profile, *document.Fault) {

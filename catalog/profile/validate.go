@@ -84,6 +84,11 @@ func (c *checker) limits() {
 	c.between(field{"limits", "batchSize"}, c.Limits.BatchSize, 1, maxLimit)
 	c.between(field{"limits", "maxChildren"}, c.Limits.MaxChildren, 1, maxLimit)
 	c.between(field{"limits", "maxSubagents"}, c.Limits.MaxSubagents, 1, 100_000)
+	const dayMs = 24 * 60 * 60 * 1000
+	c.between(field{"limits", "mcpStartMs"}, c.Limits.MCPStartMs, 1, dayMs)
+	c.between(field{"limits", "mcpCallMs"}, c.Limits.MCPCallMs, 1, dayMs)
+	c.between(field{"limits", "mcpIdleMs"}, c.Limits.MCPIdleMs, 1, dayMs)
+	c.between(field{"limits", "toolSearchAbove"}, c.Limits.ToolSearchAbove, 1, 100)
 }
 
 func (c *checker) env() {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -45,6 +46,7 @@ type Conn struct {
 
 	done     chan struct{}
 	markDead func()
+	changes  atomic.Int64
 }
 
 // link is the process or the HTTP client under a session.
@@ -97,14 +99,17 @@ func dial(ctx context.Context, target Target, sse bool, version string) (*Conn, 
 	if target.Config.Transport != protocol.TransportStdio {
 		c.link, err = newHTTPLink(target.Config, sse)
 	} else {
-		c.link, err = startProcess(target)
+		c.link, err = startProcess(target, c.noteChange)
 	}
 	if err != nil {
 		return nil, target.failure(protocol.AsError(err), err, "")
 	}
 
 	client := sdk.NewClient(&sdk.Implementation{Name: "subagentd", Version: "1"},
-		&sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
+		&sdk.ClientOptions{
+			Capabilities:           &sdk.ClientCapabilities{},
+			ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) { c.noteChange() },
+		})
 	closeLink := sync.OnceFunc(func() { c.link.close(func() {}) })
 	// Closing the link frees the SDK wherever it waits.
 	keep := context.AfterFunc(ctx, closeLink)

@@ -92,7 +92,7 @@ func (l *httpLink) RoundTrip(request *http.Request) (*http.Response, error) {
 	if response.StatusCode >= http.StatusBadRequest {
 		return refusal(request, response)
 	}
-	if !strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
+	if !isEventStream(response) {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxMessageBytes)
 	}
 	return response, nil
@@ -193,4 +193,8 @@ func needsCredentials(err error) bool {
 // mayBeSSE knows how a server that only speaks SSE answers a POST to its stream.
 func mayBeSSE(err error) bool {
 	return hasStatus(err, http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed)
+}
+
+func isEventStream(response *http.Response) bool {
+	return strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
 }

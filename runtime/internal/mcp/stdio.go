@@ -3,6 +3,7 @@ package mcp
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"maps"
@@ -27,7 +28,7 @@ type processLink struct {
 	output  *messageReader
 }
 
-func startProcess(target Target) (link, error) {
+func startProcess(target Target, toolsChanged func()) (link, error) {
 	config := target.Config
 	env := slices.Clone(target.Environ)
 	for _, name := range slices.Sorted(maps.Keys(config.Env)) {
@@ -45,11 +46,14 @@ func startProcess(target Target) (link, error) {
 	}()
 	lines := bufio.NewScanner(process.Stdout)
 	lines.Buffer(nil, maxMessageBytes)
-	return &processLink{process, &messageReader{Closer: process.Stdout, lines: lines}}, nil
+	output := &messageReader{lines: lines, toolsChanged: toolsChanged}
+	output.reading, output.end = context.WithCancel(context.Background())
+	return &processLink{process, output}, nil
 }
 
 func (l *processLink) transport() sdk.Transport {
-	return &sdk.IOTransport{Reader: l.output, Writer: l.process.Stdin, MaxLineLength: 2 * maxMessageBytes}
+	// The SDK closes its reader when a write fails, which would lose what the server last printed.
+	return &sdk.IOTransport{Reader: io.NopCloser(l.output), Writer: l.process.Stdin, MaxLineLength: 2 * maxMessageBytes}
 }
 
 func (l *processLink) stderr() string { return l.process.StderrTail() }
@@ -66,6 +70,10 @@ func (l *processLink) explain(err error) *protocol.Error {
 	case <-time.After(exitLinger):
 		return nil
 	}
+	select {
+	case <-l.output.reading.Done():
+	case <-time.After(exitLinger):
+	}
 	fault := unavailable("the server ended with %s", l.process.Wait())
 	if stray := l.output.lastStray.Load(); stray != nil {
 		fault.Message += "; it last printed: " + *stray
@@ -75,7 +83,7 @@ func (l *processLink) explain(err error) *protocol.Error {
 
 func (l *processLink) close(endSession func()) {
 	l.process.Stop(closeGrace)
-	_ = l.output.Close()
+	_ = l.process.Stdout.Close()
 	endSession()
 }
 
@@ -86,7 +94,12 @@ func tooLarge() *protocol.Error {
 
 // messageReader passes on the JSON-RPC lines of a server's stdout, and drops its banners and logs.
 type messageReader struct {
-	io.Closer
+	// reading ends when all of stdout has been seen.
+	reading context.Context
+	end     context.CancelFunc
+	// toolsChanged is called before any later reply is passed on, an order that the SDK doesn't keep.
+	toolsChanged func()
+
 	lines      *bufio.Scanner
 	unread     bytes.Buffer
 	lastStray  atomic.Pointer[string]
@@ -97,10 +110,14 @@ func (r *messageReader) Read(p []byte) (int, error) {
 	for r.unread.Len() == 0 {
 		if !r.lines.Scan() {
 			r.overflowed.Store(errors.Is(r.lines.Err(), bufio.ErrTooLong))
+			r.end()
 			return 0, io.EOF
 		}
 		line := bytes.TrimSpace(r.lines.Bytes())
 		if message := findMessage(line); message != nil {
+			if announcesTools(message) {
+				r.toolsChanged()
+			}
 			r.unread.Write(message)
 			r.unread.WriteByte('\n')
 		} else if len(line) > 0 {

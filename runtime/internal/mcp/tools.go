@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
 
 	json "github.com/goccy/go-json"
@@ -67,7 +69,7 @@ func (c *Conn) describe(listed *sdk.Tool) protocol.MCPTool {
 
 // Result is a tool's answer, in the forms that a model takes. It is neither cut nor scrubbed.
 type Result struct {
-	// Text joins the text parts. It has the structured result as JSON when there are none.
+	// Text joins the text parts. It has the structured result as JSON, unless they repeat it.
 	Text    string
 	Images  []Image
 	IsError bool
@@ -103,12 +105,14 @@ func (c *Conn) Call(ctx context.Context, name string, input json.RawMessage) (Re
 		case *sdk.ResourceLink:
 			parts = append(parts, fmt.Sprintf("[resource %s: %s]", part.Name, part.URI))
 		case *sdk.EmbeddedResource:
-			if part.Resource != nil {
+			if held := part.Resource; held != nil && len(held.Blob) > 0 && strings.HasPrefix(held.MIMEType, "image/") {
+				result.Images = append(result.Images, Image{held.MIMEType, held.Blob})
+			} else if held != nil {
 				parts = append(parts, describeResource(part.Resource))
 			}
 		}
 	}
-	if !hasText && answer.StructuredContent != nil {
+	if answer.StructuredContent != nil && (!hasText || !repeats(parts, answer.StructuredContent)) {
 		structured, err := protocol.Marshal(answer.StructuredContent)
 		if err != nil {
 			return Result{}, c.fail(ctx, "calling "+name, err)
@@ -117,6 +121,24 @@ func (c *Conn) Call(ctx context.Context, name string, input json.RawMessage) (Re
 	}
 	result.Text = strings.Join(parts, "\n")
 	return result, nil
+}
+
+// repeats reports whether the text already says what the structured result does: as JSON, or as
+// the one string that SDKs wrap in an object.
+func repeats(parts []string, structured any) bool {
+	wrapped := structured
+	if object, ok := structured.(map[string]any); ok && len(object) == 1 {
+		for _, only := range object {
+			wrapped = only
+		}
+	}
+	return slices.ContainsFunc(parts, func(part string) bool {
+		var parsed any
+		if json.Unmarshal([]byte(part), &parsed) == nil && (reflect.DeepEqual(parsed, structured) || reflect.DeepEqual(parsed, wrapped)) {
+			return true
+		}
+		return wrapped == any(part)
+	})
 }
 
 func describeResource(resource *sdk.ResourceContents) string {

@@ -22,6 +22,8 @@ const (
 // Tool is one thing that a child can call.
 type Tool struct {
 	llm.Tool
+	// Deferred keeps the tool out of the prompt. It can be called all the same.
+	Deferred bool
 	// Prepare checks the input and changes nothing. Its error tells the model how to retry.
 	Prepare func(input []byte) (Call, error)
 }

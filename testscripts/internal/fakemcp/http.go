@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -67,10 +68,22 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.stream(w, r)
 	case !s.sse && r.Method == http.MethodPost:
 		s.post(w, r)
+	case r.Method == http.MethodGet && slices.Contains(s.tools, "grow"):
+		s.announce(w, r)
 	case !s.sse && r.Method == http.MethodDelete:
 		appendLine(s.log, "delete")
 	default:
 		w.WriteHeader(http.StatusMethodNotAllowed)
+	}
+}
+
+// announce serves the stream of streamable HTTP that belongs to no request.
+func (s *Server) announce(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	select {
+	case note := <-s.listeners:
+		fmt.Fprintf(w, "event: message\ndata: %s\n\n", note)
+	case <-r.Context().Done():
 	}
 }
 
@@ -93,7 +106,7 @@ func (s *Server) post(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "no such session", cmp.Or(s.lostStatus, http.StatusNotFound))
 		return
 	}
-	reply := s.answer(message, peer{r.Header.Get, func() { panic(http.ErrAbortHandler) }, r.Context().Done()})
+	reply := s.answer(message, peer{r.Header.Get, func() { panic(http.ErrAbortHandler) }, r.Context().Done(), func(note []byte) { s.listeners <- note }})
 	if reply == nil {
 		w.WriteHeader(http.StatusAccepted)
 		return
@@ -137,7 +150,7 @@ func (s *Server) postToStream(w http.ResponseWriter, r *http.Request) {
 		case <-opened.gone:
 		}
 	}
-	from := peer{r.Header.Clone().Get, func() { send(nil) }, opened.gone}
+	from := peer{r.Header.Clone().Get, func() { send(nil) }, opened.gone, send}
 	go func() {
 		if reply := s.answer(message, from); reply != nil {
 			send(reply)

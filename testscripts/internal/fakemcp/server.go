@@ -3,12 +3,15 @@
 package fakemcp
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	json "github.com/goccy/go-json"
 )
@@ -21,14 +24,18 @@ type Server struct {
 	modern                                   bool
 	log, pids, grandchild, stderr            string
 	crash, hang, refuse, wait                string
-	require, redirect                        string
+	require, redirect, schema                string
 
 	sessions sessions
+	// grown says that the tool "grow" was called, which adds the tool "grown".
+	grown atomic.Bool
+	// listeners carries notifications to an HTTP client's open stream.
+	listeners chan []byte
 }
 
 // New reads the flags.
 func New(args []string) (*Server, error) {
-	s := &Server{}
+	s := &Server{listeners: make(chan []byte, 1)}
 	flags := flag.NewFlagSet("fakemcp", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	names, count := flags.String("tools", "echo", ""), flags.Int("count", 0, "")
@@ -44,6 +51,7 @@ func New(args []string) (*Server, error) {
 	for name, value := range map[string]*string{
 		"log": &s.log, "pids": &s.pids, "grandchild": &s.grandchild, "stderr": &s.stderr, "crash": &s.crash,
 		"hang": &s.hang, "refuse": &s.refuse, "wait": &s.wait, "require": &s.require, "redirect": &s.redirect,
+		"schema": &s.schema,
 	} {
 		flags.StringVar(value, name, "", "")
 	}
@@ -85,6 +93,7 @@ type peer struct {
 	lookup func(name string) string
 	crash  func()
 	gone   <-chan struct{}
+	notify func([]byte)
 }
 
 // answer returns the reply, or nil when there is none to send.
@@ -108,7 +117,7 @@ func (s *Server) answer(r request, from peer) []byte {
 	case r.Method == "server/discover" && s.modern:
 		reply["result"] = object{"supportedVersions": []string{"2026-07-28"}, "capabilities": object{"tools": object{}}}
 	case r.Method == "initialize" && !s.modern:
-		capabilities := object{"tools": object{}}
+		capabilities := object{"tools": object{"listChanged": slices.Contains(s.tools, "grow")}}
 		if s.noTools {
 			capabilities = object{}
 		}
@@ -121,6 +130,9 @@ func (s *Server) answer(r request, from peer) []byte {
 	case r.Method == "tools/list" && !s.noTools:
 		reply["result"] = s.list(r.Params.Cursor)
 	case r.Method == "tools/call":
+		if r.is("grow") && !s.grown.Swap(true) {
+			from.notify([]byte(`{"jsonrpc":"2.0","method":"notifications/tools/list_changed"}`))
+		}
 		reply["result"] = call(r.Params.Name, r.Params.Arguments, from)
 	default:
 		reply["error"] = object{"code": -32601, "message": "method not found"}
@@ -131,19 +143,24 @@ func (s *Server) answer(r request, from peer) []byte {
 
 func (s *Server) list(cursor string) object {
 	start, _ := strconv.Atoi(cursor) // the first page has none
-	end := len(s.tools)
+	names := s.tools
+	if s.grown.Load() {
+		names = append(slices.Clone(names), "grown")
+	}
+	schema := json.RawMessage(cmp.Or(s.schema, `{"type":"object","properties":{"text":{"type":"string"}}}`))
+	end := len(names)
 	if s.page > 0 {
 		end = min(end, start+s.page)
 	}
 	tools := []object{}
-	for _, name := range s.tools[start:end] {
+	for _, name := range names[start:end] {
 		tools = append(tools, object{
 			"name": name, "description": "The fake tool " + name + ".",
-			"inputSchema": object{"type": "object", "properties": object{"text": object{"type": "string"}}},
+			"inputSchema": schema,
 		})
 	}
 	result := object{"tools": tools}
-	if end < len(s.tools) || s.endless {
+	if end < len(names) || s.endless {
 		result["nextCursor"] = strconv.Itoa(end)
 	}
 	return result

@@ -52,6 +52,11 @@ func (s *Server) serveStdio() error {
 
 	from := peer{lookup: os.Getenv, crash: func() { os.Exit(3) }}
 	var writing sync.Mutex
+	from.notify = func(note []byte) {
+		writing.Lock()
+		defer writing.Unlock()
+		fmt.Printf("%s\n", note)
+	}
 	lines := bufio.NewScanner(os.Stdin)
 	lines.Buffer(nil, 64<<20)
 	for lines.Scan() {

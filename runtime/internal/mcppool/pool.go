@@ -1,0 +1,115 @@
+// Package mcppool shares MCP servers among their users, and presents their tools as model APIs want them.
+package mcppool
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/subagentd/subagentd/runtime/internal/mcp"
+)
+
+// Slot is one configured server in one project.
+type Slot struct{ Project, Path, ID string }
+
+// Timeouts bound a server's start with its listing, one call, and its life without a lease.
+type Timeouts struct{ Start, Call, Idle time.Duration }
+
+// Pool owns the running servers. Its zero value is ready, and it is safe for concurrent use.
+type Pool struct {
+	// mu guards the fields below, and each server's leases and idle.
+	mu      sync.Mutex
+	current map[Slot]*server
+	closed  bool
+	// stopping counts the servers that have yet to end.
+	stopping sync.WaitGroup
+}
+
+// Lease keeps a server from being stopped. It is safe for concurrent use.
+type Lease struct {
+	pool     *Pool
+	server   *server
+	timeouts Timeouts
+}
+
+// Lease starts nothing until the lease is used. A server whose target has changed is replaced,
+// but serves the leases that it has until they are released.
+func (p *Pool) Lease(slot Slot, target mcp.Target, timeouts Timeouts) *Lease {
+	recipe := fmt.Sprintf("%#v %q %q", target.Config, target.Dir, target.Environ)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s := p.current[slot]
+	if s == nil || s.recipe != recipe {
+		if s != nil && s.leases == 0 {
+			p.retire(s)
+		}
+		s = p.add(slot, target, recipe)
+	}
+	s.leases++
+	if s.idle != nil {
+		s.idle.Stop()
+		s.idle = nil
+	}
+	return &Lease{p, s, timeouts}
+}
+
+func (p *Pool) add(slot Slot, target mcp.Target, recipe string) *server {
+	s := &server{slot: slot, target: target, recipe: recipe}
+	s.life, s.stop = context.WithCancel(context.Background())
+	if p.closed {
+		s.stop()
+		return s
+	}
+	if p.current == nil {
+		p.current = map[Slot]*server{}
+	}
+	p.current[slot] = s
+	p.stopping.Go(s.awaitEnd)
+	return s
+}
+
+func (p *Pool) retire(s *server) {
+	if p.current[s.slot] == s {
+		delete(p.current, s.slot)
+	}
+	if s.idle != nil {
+		s.idle.Stop()
+	}
+	s.stop()
+}
+
+// Release ends the lease. Call it once.
+func (l *Lease) Release() {
+	p, s := l.pool, l.server
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if s.leases--; s.leases > 0 {
+		return
+	}
+	if p.current[s.slot] != s {
+		p.retire(s)
+		return
+	}
+	var timer *time.Timer
+	timer = time.AfterFunc(l.timeouts.Idle, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if s.idle == timer {
+			p.retire(s)
+		}
+	})
+	s.idle = timer
+}
+
+// Close stops all servers side by side. It returns when every lease has been released from a
+// replaced server, and all process trees are gone.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	p.closed = true
+	for _, s := range p.current {
+		p.retire(s)
+	}
+	p.mu.Unlock()
+	p.stopping.Wait()
+}

@@ -1,0 +1,193 @@
+package mcppool
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/mcp"
+)
+
+// server is one target, through all of its restarts.
+type server struct {
+	slot   Slot
+	target mcp.Target
+	// recipe is all of the target that a restart would act on.
+	recipe string
+	leases int
+	idle   *time.Timer
+
+	life context.Context
+	stop context.CancelFunc
+
+	// mu guards session, and additions to running.
+	mu      sync.Mutex
+	session *session
+	running sync.WaitGroup
+}
+
+// session is one attempt to connect. conn, err and retryAt are set before ready is closed.
+type session struct {
+	ready   chan struct{}
+	conn    *mcp.Conn
+	err     error
+	retryAt time.Time
+	listing atomic.Pointer[Listing]
+}
+
+// Listing is a server's tools at one moment. It is shared: change nothing in it.
+type Listing struct {
+	Tools   []Tool
+	conn    *mcp.Conn
+	changes int64
+}
+
+func (s *server) awaitEnd() {
+	<-s.life.Done()
+	s.mu.Lock()
+	s.session = nil // Whoever locks after this sees that life is over, and starts nothing.
+	s.mu.Unlock()
+	s.running.Wait()
+}
+
+// spent reports whether the next user should start afresh.
+func (n *session) spent() bool {
+	select {
+	case <-n.ready:
+	default:
+		return false
+	}
+	if n.err != nil {
+		return !time.Now().Before(n.retryAt)
+	}
+	select {
+	case <-n.conn.Done():
+		return true
+	default:
+		return false
+	}
+}
+
+// connect waits for a live session. The start belongs to the server, so one user's abort doesn't fail the others.
+func (l *Lease) connect(ctx context.Context) (*session, error) {
+	s := l.server
+	s.mu.Lock()
+	if s.life.Err() != nil || ctx.Err() != nil {
+		s.mu.Unlock()
+		return nil, cancelled()
+	}
+	if s.session == nil || s.session.spent() {
+		fresh := &session{ready: make(chan struct{})}
+		s.session = fresh
+		s.running.Go(func() { s.serve(fresh, l.timeouts.Start) })
+	}
+	n := s.session
+	s.mu.Unlock()
+	select {
+	case <-n.ready:
+		return n, n.err
+	case <-ctx.Done():
+		return nil, cancelled()
+	}
+}
+
+func cancelled() error { return protocol.Errorf(protocol.CodeAborted, "the request was cancelled") }
+
+// serve owns a session from its start to its end.
+func (s *server) serve(n *session, limit time.Duration) {
+	ctx, cancel := context.WithTimeout(s.life, limit)
+	defer cancel()
+	if n.conn, n.err = mcp.Connect(ctx, s.target); n.err == nil {
+		defer n.conn.Close()
+		s.running.Go(n.conn.Listen)
+		_, n.err = n.list(ctx, s.slot.ID)
+	}
+	if n.err != nil && ctx.Err() != nil {
+		// Otherwise every batch of a run would wait out a hung server anew.
+		n.retryAt = time.Now().Add(2 * limit)
+		n.err = tooSlow(n.err, "it did not start within %d ms", limit, "mcpStartMs")
+	}
+	close(n.ready)
+	if n.err == nil {
+		select {
+		case <-n.conn.Done():
+		case <-s.life.Done():
+		}
+	}
+}
+
+func tooSlow(err error, format string, limit time.Duration, key string) error {
+	if protocol.AsError(err).Code != protocol.CodeTimeout {
+		return err
+	}
+	return protocol.Errorf(protocol.CodeTimeout, format, limit.Milliseconds()).WithHint("if it needs longer, raise limits.%s in the profile", key)
+}
+
+func (n *session) list(ctx context.Context, serverID string) (*Listing, error) {
+	listing := &Listing{conn: n.conn, changes: n.conn.ToolChanges()}
+	listed, err := n.conn.Tools(ctx)
+	if err != nil {
+		return nil, err
+	}
+	listing.Tools = present(serverID, listed)
+	n.listing.Store(listing)
+	return listing, nil
+}
+
+// Tools starts the server if it is not running, and lists it again if it has announced a change.
+func (l *Lease) Tools(ctx context.Context) (*Listing, error) {
+	return withSession(ctx, l, func(n *session) (*Listing, error) {
+		if listing := n.listing.Load(); listing.changes == n.conn.ToolChanges() {
+			return listing, nil
+		}
+		ctx, cancel := context.WithTimeout(ctx, l.timeouts.Start)
+		defer cancel()
+		return n.list(ctx, l.server.slot.ID)
+	})
+}
+
+// Outdated reports whether a running server may have other tools than listing. It starts nothing.
+func (l *Lease) Outdated(listing *Listing) bool {
+	l.server.mu.Lock()
+	defer l.server.mu.Unlock()
+	n := l.server.session
+	if n == nil || n.spent() {
+		return false
+	}
+	latest := n.listing.Load()
+	return latest != nil && (latest != listing || latest.changes != latest.conn.ToolChanges())
+}
+
+// Call executes a tool under its server's name for it. A call that a crash or a timeout cut short
+// is not repeated, since it may have had its effect.
+func (l *Lease) Call(ctx context.Context, name string, input json.RawMessage) (mcp.Result, error) {
+	return withSession(ctx, l, func(n *session) (mcp.Result, error) {
+		ctx, cancel := context.WithTimeout(ctx, l.timeouts.Call)
+		defer cancel()
+		result, err := n.conn.Call(ctx, name, input)
+		if err != nil {
+			return result, tooSlow(err, "it did not answer within %d ms, and the call may still take effect", l.timeouts.Call, "mcpCallMs")
+		}
+		result.Text = l.server.target.Scrub(result.Text)
+		return result, nil
+	})
+}
+
+// withSession repeats, once, a request that the server refused because it had forgotten the session.
+func withSession[R any](ctx context.Context, l *Lease, request func(*session) (R, error)) (result R, err error) {
+	for range 2 {
+		var n *session
+		if n, err = l.connect(ctx); err != nil {
+			break
+		}
+		if result, err = request(n); !errors.Is(err, mcp.ErrSessionLost) {
+			break
+		}
+	}
+	return result, err
+}
