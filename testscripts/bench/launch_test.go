@@ -19,6 +19,14 @@ func BenchmarkWarmLaunch(b *testing.B) {
 			measureRoundTrips(b, c, line, first)
 		})
 	}
+	b.Run("configured", func(b *testing.B) {
+		w := newConfiguredWorkspace(b)
+		c := spawn(b, build(b, sidecarPackage), w)
+		line := w.launchRequest(b, "")
+		first := c.exchange(line)
+		w.checkLaunch(b, first)
+		measureRoundTrips(b, c, line, first)
+	})
 	b.Run("unchanged", func(b *testing.B) {
 		w := newWorkspace(b, fullCatalog)
 		c := spawn(b, build(b, sidecarPackage), w)

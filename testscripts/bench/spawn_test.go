@@ -19,6 +19,10 @@ func BenchmarkSpawn(b *testing.B) {
 	b.Run("launch", func(b *testing.B) {
 		measureSpawn(b, w, w.launchRequest(b, ""), func(reply []byte) { w.checkLaunch(b, reply) })
 	})
+	b.Run("configured", func(b *testing.B) {
+		w := newConfiguredWorkspace(b)
+		measureSpawn(b, w, w.launchRequest(b, ""), func(reply []byte) { w.checkLaunch(b, reply) })
+	})
 }
 
 func measureSpawn(b *testing.B, w workspace, first []byte, verify func(reply []byte)) {

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ncruces/go-sqlite3"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/subagentd/subagentd/testscripts/internal/fakeotlp"
@@ -19,7 +20,7 @@ import (
 
 // verbTables lists each file's verbs.
 func verbTables() []verbs {
-	return []verbs{processVerbs(), requestVerbs(), eventVerbs(), showVerbs(), fileVerbs(), modelVerbs(), mcpVerbs(), collectorVerbs()}
+	return []verbs{processVerbs(), requestVerbs(), eventVerbs(), showVerbs(), fileVerbs(), sqliteVerbs(), modelVerbs(), mcpVerbs(), collectorVerbs()}
 }
 
 // Params sets testscript up for transcripts. The caller adds the files.
@@ -91,6 +92,7 @@ type script struct {
 	processes []*process
 	current   *process
 	model     modelState
+	databases map[string]*sqlite3.Conn
 	calls     int // numbers the ids that call and fail make up
 	last      any // what check and show look at
 	hasLast   bool
