@@ -37,20 +37,14 @@ type PromptResult struct {
 	// Text is the model's last text, never cut.
 	Text string `json:"text"`
 	// Error says why the status is not "completed".
-	Error    *Error      `json:"error,omitempty"`
-	Model    string      `json:"model"`
-	Thinking *Thinking   `json:"thinking"`
-	Usage    PromptUsage `json:"usage"`
+	Error    *Error    `json:"error,omitempty"`
+	Model    string    `json:"model"`
+	Thinking *Thinking `json:"thinking"`
+	// Usage is that of this prompt alone.
+	Usage SessionUsage `json:"usage"`
 	// Runs are the prompt's delegations, in the order of the model's calls.
 	Runs        []RunResult  `json:"runs"`
 	DurationMs  int64        `json:"durationMs"`
 	Denials     []Denial     `json:"denials,omitempty"`
 	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`
-}
-
-// PromptUsage counts each token of one prompt once: in Own or in Child.
-type PromptUsage struct {
-	Own   Usage `json:"own"`
-	Child Usage `json:"child"`
-	Total Usage `json:"total"`
 }

@@ -27,15 +27,25 @@ func (c *child) offeredTools() []llm.Tool {
 
 // callTools answers every call, in order, since a later call may depend on an earlier one's effect.
 func (c *child) callTools(ctx context.Context, calls []llm.Block) {
-	for _, call := range calls {
-		result := tool.Failf("not run: the task was stopped")
-		if ctx.Err() == nil {
-			result = c.callTool(ctx, call)
+	for len(calls) > 0 {
+		count := max(c.leadingDelegations(calls), 1)
+		if count > 1 {
+			c.delegateTogether(ctx, calls[:count])
+		} else {
+			c.append(c.answerCall(ctx, calls[0]))
 		}
-		c.append(llm.Message{
-			Role: llm.RoleToolResult, ToolCallID: call.ID, ToolName: call.Name, IsError: result.IsError,
-			Content: append([]llm.Block{llm.Text(result.Text)}, result.Images...),
-		})
+		calls = calls[count:]
+	}
+}
+
+func (c *child) answerCall(ctx context.Context, call llm.Block) llm.Message {
+	result := tool.Failf("not run: the task was stopped")
+	if ctx.Err() == nil {
+		result = c.callTool(ctx, call)
+	}
+	return llm.Message{
+		Role: llm.RoleToolResult, ToolCallID: call.ID, ToolName: call.Name, IsError: result.IsError,
+		Content: append([]llm.Block{llm.Text(result.Text)}, result.Images...),
 	}
 }
 

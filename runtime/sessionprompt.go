@@ -171,8 +171,8 @@ func (r *run) promptResult(own protocol.ItemResult) protocol.PromptResult {
 		result.Error = own.Error.WithHint("prompt again to go on, or raise maxTurns")
 	}
 	for _, delegated := range result.Runs {
-		result.Usage.Child = result.Usage.Child.Add(delegated.Usage)
+		result.Usage.Children = result.Usage.Children.Add(delegated.Usage)
 	}
-	result.Usage.Own, result.Usage.Total = own.Usage, own.Usage.Add(result.Usage.Child)
+	result.Usage.Own, result.Usage.Total = own.Usage, own.Usage.Add(result.Usage.Children)
 	return result
 }

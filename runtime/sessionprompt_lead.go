@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
@@ -21,15 +22,17 @@ type lead struct {
 	runs           []protocol.RunResult
 	// details belong to the tool result that is recorded next.
 	details *protocol.RunResult
+	// baton is set while delegations run side by side. Whoever holds it owns the child.
+	baton *sync.Mutex
 }
 
-// takeDetails is nil unless the last tool call made a run.
+// takeDetails moves the last tool call's run to runs, and is nil when that call made none.
 func (l *lead) takeDetails() any {
 	if l == nil || l.details == nil {
 		return nil
 	}
 	details := l.details
-	l.details = nil
+	l.details, l.runs = nil, append(l.runs, *details)
 	return details
 }
 
@@ -101,13 +104,11 @@ func (c *child) callParentTool(ctx context.Context, offered parentTool, input []
 	})
 	var result protocol.ToolCallResult
 	if err == nil {
-		result, err = work()
+		result, err = c.lead.await(work)
 	}
 	if err != nil {
 		return tool.Failf("%s", protocol.AsError(err).Explain())
 	}
-	if c.lead.details = result.Details; result.Details != nil {
-		c.lead.runs = append(c.lead.runs, *result.Details)
-	}
+	c.lead.details = result.Details
 	return tool.Result{Text: result.Text, IsError: result.IsError}
 }
