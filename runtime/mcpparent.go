@@ -70,11 +70,15 @@ func (e *Engine) callMCP(ctx context.Context, call parentCall) (toolWork, error)
 			defer caller.timeout.Pause()
 		}
 		c := &child{item: caller, run: r, permission: cmp.Or(call.Permission, protocol.PermissionAsk)}
-		result := c.executeMCP(llm.Block{Name: call.Name, Arguments: cmp.Or(strings.TrimSpace(string(call.Input)), "{}")})
+		block := llm.Block{ID: call.Parent.ToolCallID, Name: call.Name, Arguments: cmp.Or(strings.TrimSpace(string(call.Input)), "{}")}
+		defer r.span.EndRun(protocol.RunResult{Status: protocol.StatusCompleted})
+		span := r.span.StartToolCall(block)
+		result := c.executeMCP(block)
 		if err := caller.ctx.Err(); err != nil && result.IsError {
 			result.Text = caller.failed(err).err.Explain()
 		}
 		reply := protocol.ToolCallResult{Text: r.budget(result.Text), IsError: result.IsError}
+		span.EndToolCall(reply.Text, reply.IsError)
 		for _, image := range result.Images {
 			reply.Images = append(reply.Images, protocol.ToolImage{MIMEType: image.MIMEType, Data: image.Data})
 		}

@@ -79,6 +79,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // announce serves the stream of streamable HTTP that belongs to no request.
 func (s *Server) announce(w http.ResponseWriter, r *http.Request) {
+	appendLine(s.log, "listen")
 	w.Header().Set("Content-Type", "text/event-stream")
 	select {
 	case note := <-s.listeners:
