@@ -36,7 +36,7 @@ func (p *plan) isolate(planned *item, request protocol.Item) {
 	}
 	named := planned.agent
 	planned.agent = &catalog.Subagent{
-		Subagent: protocol.Subagent{ID: named.ID, Name: named.Name, Source: named.Source, Path: named.Path, MaxTurns: isolatedTurns},
+		Subagent: protocol.Subagent{ID: named.ID, Name: named.Name, MaxTurns: isolatedTurns},
 		Body:     cmp.Or(request.SystemPrompt, p.params.SystemPrompt),
 	}
 }
