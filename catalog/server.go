@@ -24,7 +24,7 @@ type Server struct {
 // DraftServer checks a server that the host has not saved. Coming from the host, it needs no approval.
 func DraftServer(config protocol.MCPServerConfig) (*Server, error) {
 	config.ID = cmp.Or(config.ID, "draft")
-	if fault := mcpfile.Check(&config); fault != nil {
+	if fault := mcpfile.CheckNew(&config); fault != nil {
 		return nil, aboutServer(config.ID, fault)
 	}
 	server := &Server{MCPServer: serverRow(mcpfile.Redact(config)), config: config}
