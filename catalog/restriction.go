@@ -58,6 +58,28 @@ func (p parser) readTools() {
 	if field, found := p.restriction("disallowedTools"); found {
 		p.deny(field.Line, p.toolNames(field))
 	}
+	p.rejectStrayRestriction()
+}
+
+// rejectStrayRestriction finds "tools Read" and "- tools: Read", which are no keys and would pass
+// for more of the value above.
+func (p parser) rejectStrayRestriction() {
+	header := strings.TrimSuffix(p.definition.text, p.document.Body)
+	for i, line := range strings.Split(header, "\n") {
+		rest := strings.TrimPrefix(line, "- ")
+		at := strings.IndexAny(rest, " :")
+		if at <= 0 || !slices.Contains([]string{"tools", "allowedtools", "disallowedtools"}, frontmatter.Fold(rest[:at])) {
+			continue
+		}
+		key := rest[:at]
+		if slices.ContainsFunc(p.document.Fields, func(field frontmatter.Field) bool { return field.Line == i+1 }) || len(p.document.Find(key)) > 0 {
+			continue
+		}
+		first, _, _ := strings.Cut(strings.TrimLeft(rest[at:], " :[\"'"), ",")
+		if rules, _ := toolrule.Translate(strings.TrimRight(first, " ]\"'")); len(rules) > 0 {
+			p.reject(i+1, invalid("%s is not written as a key", key).WithHint("start the line with `%s:`", key))
+		}
+	}
 }
 
 // meansTools reports whether field is a misspelt restriction, which must not leave all tools on.

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/subagentd/subagentd/catalog/internal/frontmatter"
@@ -32,6 +33,27 @@ func draft(path string, saved []byte, fields protocol.SubagentFields) (data []by
 		return nil, "", fault
 	}
 	return data, parsed.ID, nil
+}
+
+// redraft is draft for an update. A ban may live in a key that is being replaced, as in
+// {bash: false} or {edit: deny}; it moves to disallowedTools unless the new tools name it.
+func redraft(old *definition, saved []byte, fields protocol.SubagentFields) (data []byte, id string, err error) {
+	data, id, err = draft(old.Path, saved, fields)
+	if err != nil || fields.DisallowedTools.Given {
+		return data, id, err
+	}
+	next := parseDefinition(old.Path, textfile.Decode(data), parseOptions{})
+	bans := slices.Clone(next.DisallowedTools)
+	for _, ban := range old.DisallowedTools {
+		if named := fields.Tools.Given && slices.Contains(next.Tools, ban); !named && !slices.Contains(bans, ban) {
+			bans = append(bans, ban)
+		}
+	}
+	if len(bans) == len(next.DisallowedTools) {
+		return data, id, nil
+	}
+	fields.DisallowedTools = protocol.Clearable[[]string]{Given: true, Value: bans}
+	return draft(old.Path, saved, fields)
 }
 
 func definitionTooLarge() error {

@@ -93,7 +93,7 @@ func (s *Store) UpdateSubagent(params protocol.SubagentUpdateParams, p *profile.
 		if err != nil {
 			return "", readFault(protocol.CodeSubagentInvalid, row.Path, err)
 		}
-		data, id, err := draft(row.Path, saved, params.SubagentFields)
+		data, id, err := redraft(row.definition, saved, params.SubagentFields)
 		if err != nil {
 			return "", err
 		}

@@ -79,9 +79,26 @@ func (e *entry) field(budget *int) Field {
 	if ok && len(parsed) == 1 && (!prose || parsed[0].node.Kind == yaml.ScalarNode) {
 		field.node = parsed[0].node
 	} else {
-		field.loose = value
+		field.loose = withoutLastComments(lines)
 	}
 	return field
+}
+
+// withoutLastComments keeps a # line inside loose text, where it is a heading, but not one after it.
+func withoutLastComments(lines []string) string {
+	end := len(lines)
+	for i := end - 1; i > 0; i-- {
+		line := strings.TrimRight(lines[i], " ")
+		if line == "" {
+			continue
+		}
+		text := lines[0] + line
+		if line[0] != '#' || strings.Contains(line, "</") || unquote(text) != text {
+			break
+		}
+		end = i
+	}
+	return strings.Join(lines[:end], "\n")
 }
 
 // cutsProse reports whether YAML accepted a header but misread its description: it took the lines
