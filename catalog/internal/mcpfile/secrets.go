@@ -68,6 +68,11 @@ func (r *redactor) table(table map[string]string) map[string]string {
 	result := maps.Clone(table)
 	for name, value := range table {
 		r.text(value) // A server may echo only the password of a connection string.
+		// A whole "NAME=value" or "Name: value" may have been pasted as the name.
+		if at := strings.IndexAny(name, "=:"); at >= 0 && at+1 < len(name) {
+			delete(result, name)
+			name = name[:at+1] + r.whole(name[at+1:])
+		}
 		result[name] = r.whole(value)
 	}
 	return result
