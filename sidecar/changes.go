@@ -1,6 +1,7 @@
 package sidecar
 
 import (
+	"io"
 	"strings"
 	"sync"
 	"time"
@@ -19,6 +20,8 @@ const followAgainAfter = time.Second
 // changes is what the server needs to send pluginChanged for edits on disk.
 type changes struct {
 	watcher *watch.Watcher
+	// input is where the requests come from.
+	input io.Reader
 	// serving is held by the reader goroutine while it serves a request, and guards the rest.
 	serving     sync.Mutex
 	lastProject string
@@ -64,6 +67,10 @@ func (s *server) serveWatched(method string, params json.RawMessage, serve func(
 }
 
 func (s *server) follow(projectPath string) {
+	// Following reads every kind, which a one-shot request need not wait for.
+	if s.changes.lastFollowed.IsZero() && watch.InputComplete(s.changes.input) {
+		return
+	}
 	current := s.validProfile()
 	if current == nil {
 		return

@@ -81,6 +81,7 @@ func (s *server) serve(ctx context.Context, in io.Reader) error {
 		abort()
 	}()
 
+	s.changes.input = in
 	inputEnded := make(chan error, 1)
 	go func() {
 		err := s.readRequests(ctx, in)
