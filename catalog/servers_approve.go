@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"crypto/hmac"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -39,7 +38,7 @@ func (s *Store) digestKey() []byte {
 	path := s.statePath("digest.key")
 	key, err := textfile.Read(path, maxKeyBytes)
 	if err != nil {
-		key = rand.Text()
+		key = s.newDigestKey()
 		// Where no key can be stored no approval can be either, and the list should still show.
 		if atomicfile.Create(path, []byte(key), privateFile) != nil {
 			if theirs, err := textfile.Read(path, maxKeyBytes); err == nil {

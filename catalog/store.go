@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"crypto/rand"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -25,6 +26,9 @@ type Store struct {
 	// migrateLegacy must have run before subagents are read, and cannot first run under the lock.
 	migrateLegacy func() []protocol.Diagnostic
 
+	// newDigestKey gives one key for the process, so digests stay the same where it can't be stored.
+	newDigestKey func() string
+
 	snapshots cache[string, composed]
 }
 
@@ -44,6 +48,7 @@ type composed struct {
 // NewStore does no I/O. With an empty home, nothing loads from the global level.
 func NewStore(home, dataDir string) *Store {
 	s := &Store{home: home, dataDir: dataDir, tracked: map[protocol.Kind]tracked{}}
+	s.newDigestKey = sync.OnceValue(rand.Text)
 	s.realHome = sync.OnceValue(func() string {
 		path, _ := ProjectRoot(home)
 		return path
