@@ -14,10 +14,7 @@ import (
 )
 
 func TestCorpusOfServers(t *testing.T) {
-	corpus := os.Getenv("SUBAGENTD_CORPUS")
-	if corpus == "" {
-		t.Skip("needs other people's server files: set SUBAGENTD_CORPUS to a folder with expected.jsonl")
-	}
+	corpus := corpusFolder(t)
 	expected, err := os.ReadFile(filepath.Join(corpus, "expected.jsonl"))
 	if err != nil {
 		t.Fatal(err)

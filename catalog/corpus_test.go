@@ -24,11 +24,17 @@ type corpusRow struct {
 	Model                               json.RawMessage
 }
 
-func TestCorpus(t *testing.T) {
+func corpusFolder(t *testing.T) string {
+	t.Helper()
 	corpus := cmp.Or(os.Getenv("SUBAGENTD_CORPUS"), filepath.Join("..", "..", "shared", "corpus"))
 	if _, err := os.Stat(corpus); err != nil && os.Getenv("SUBAGENTD_CORPUS") == "" {
 		t.Skip("needs other people's definitions: put them in ../shared/corpus beside the checkout, or set SUBAGENTD_CORPUS to a folder with expected.jsonl")
 	}
+	return corpus
+}
+
+func TestCorpus(t *testing.T) {
+	corpus := corpusFolder(t)
 	expected, err := os.ReadFile(filepath.Join(corpus, "expected.jsonl"))
 	if err != nil {
 		t.Fatal(err)
