@@ -69,7 +69,7 @@ func (e *Engine) accept(ctx context.Context, requestID json.RawMessage, p *plan)
 		return nil, err
 	}
 	e.working.Add(1)
-	r.startTrace(ctx)
+	r.startTrace()
 	return r, nil
 }
 

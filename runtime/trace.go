@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/subagentd/subagentd/protocol"
@@ -8,8 +9,8 @@ import (
 	"github.com/subagentd/subagentd/runtime/internal/tracing"
 )
 
-func (r *run) startTrace(ctx context.Context) {
-	r.span = r.engine.traces.StartRun(ctx, tracing.Run{ID: r.id, Mode: r.mode, Parent: r.parent, Redact: r.profile.Redact})
+func (r *run) startTrace() {
+	r.span = r.engine.traces.StartRun(tracing.Run{ID: r.id, Mode: r.mode, Parent: r.parent, Redact: r.profile.Redact})
 }
 
 func (r *run) startItemTrace(it *item) {
@@ -23,6 +24,11 @@ func (r *run) parentTrace() string {
 		return ""
 	}
 	return r.parent.Traceparent
+}
+
+// delegatedTrace is the traceparent for a run that a tool call of this one starts.
+func (r *run) delegatedTrace(ctx context.Context) string {
+	return cmp.Or(tracing.Traceparent(ctx), r.parentTrace())
 }
 
 // callModel is the child's only way to its model, so that each token is on a span.

@@ -9,6 +9,7 @@ import (
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
+	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/subagentd/subagentd/catalog/profile"
@@ -51,7 +52,7 @@ type Run struct {
 
 type spanKey struct{}
 
-// Context makes the span the parent of runs that start under the result.
+// Context carries the span to a tool, for Traceparent.
 func (s *Span) Context(ctx context.Context) context.Context {
 	if s == nil {
 		return ctx
@@ -59,16 +60,24 @@ func (s *Span) Context(ctx context.Context) context.Context {
 	return context.WithValue(ctx, spanKey{}, s)
 }
 
-// StartRun starts a run's span under the span in ctx, or else the parent's traceparent.
-func (t *Tracer) StartRun(ctx context.Context, run Run) *Span {
+// Traceparent names the span in ctx as a parent, or is empty when there is none.
+func Traceparent(ctx context.Context) string {
+	s, ok := ctx.Value(spanKey{}).(*Span)
+	if !ok {
+		return ""
+	}
+	carrier := propagation.MapCarrier{}
+	propagation.TraceContext{}.Inject(s.asParent(), carrier)
+	return carrier.Get("traceparent")
+}
+
+// StartRun starts a run's span, under the parent's traceparent when that is valid.
+func (t *Tracer) StartRun(run Run) *Span {
 	t.starting.Do(t.start)
 	if t.provider == nil {
 		return nil
 	}
 	parent := remote(run.Parent.Traceparent)
-	if caller, ok := ctx.Value(spanKey{}).(*Span); ok {
-		parent = caller.asParent()
-	}
 	o := &origin{tracer: t, redact: run.Redact, content: t.config().content}
 	o.anchors = o.labels("subagentd.run.id", run.ID, "session.id", run.Parent.SessionID,
 		"gen_ai.conversation.id", run.Parent.SessionID, "subagentd.parent.tool_call.id", run.Parent.ToolCallID)
