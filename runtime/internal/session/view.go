@@ -187,6 +187,11 @@ func (v *View) Children(link protocol.SessionLink) (protocol.SessionChildren, er
 	direct := v.familyOf(link, parent)
 	own := cmp.Or(result.Session, &protocol.Session{Usage: protocol.Usage{Incomplete: true}}).Usage
 	result.Children, result.Forks = v.describeAll(direct.children), v.describeAll(direct.forks)
+	for i := range result.Children {
+		// An older child may be linked by the parent's result alone.
+		child := &result.Children[i]
+		child.Kind, child.Parent = protocol.SessionChild, cmp.Or(child.Parent, &link)
+	}
 	result.Usage = v.usageOf(own, link, direct)
 	result.Diagnostics = v.diagnostics
 	return result, nil

@@ -1,0 +1,148 @@
+package session
+
+import (
+	"bytes"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+)
+
+func unchanged(text string) string { return text }
+
+// must panics, which fails the test with the caller's line.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func conversation() []llm.Message {
+	return []llm.Message{
+		{Role: llm.RoleUser, Content: []llm.Block{llm.Text("a\u2028\n\"b\""), {Type: llm.BlockImage, MIMEType: "image/png", Data: "AAAA"}}},
+		{Role: llm.RoleAssistant, API: protocol.APIAnthropicMessages, Provider: "p", Model: "m", Content: []llm.Block{
+			{Type: llm.BlockThinking, Text: "hm", Signature: "signed"},
+			{Type: llm.BlockThinking, Signature: "sealed", Redacted: true},
+			{Type: llm.BlockText, Text: "so", Signature: "commentary"},
+			{Type: llm.BlockToolCall, ID: "1", Name: "read", Arguments: `{"path":"x"}`, Signature: `{"s":1}`},
+			{Type: llm.BlockToolCall, ID: "2", Name: "read", Arguments: `{"path":`},
+		}},
+		{Role: llm.RoleToolResult, ToolCallID: "1", ToolName: "read", IsError: true, Content: []llm.Block{llm.Text("")}},
+	}
+}
+
+func record(t testing.TB) (path string, entryIDs []string) {
+	w := must(NewStore(t.TempDir()).Create(Start{Marker: &protocol.SessionMarker{}, Redact: unchanged}))
+	for _, said := range conversation() {
+		entryIDs = append(entryIDs, w.Message(said))
+	}
+	if _, _, err := Open(w.Ref().Path, unchanged); err == nil || protocol.AsError(err).Code != protocol.CodeConflict {
+		t.Fatalf("a second writer got %v", err)
+	}
+	w.Turn(llm.Response{}, protocol.Errorf(protocol.CodeModelError, "no"))
+	if err := w.End(protocol.StatusFailed, nil, nil); err != nil {
+		t.Fatal(err)
+	}
+	return w.Ref().Path, entryIDs
+}
+
+// Wherever a crash cuts a file, it can be continued, with every whole message as it was.
+func TestContinueAfterAnyCut(t *testing.T) {
+	path, _ := record(t)
+	whole := must(os.ReadFile(path))
+	for size := bytes.IndexByte(whole, '\n'); size <= len(whole); size++ {
+		if err := os.WriteFile(path, whole[:size], 0o600); err != nil {
+			t.Fatal(err)
+		}
+		w, _, err := Open(path, unchanged)
+		if err != nil {
+			t.Fatalf("cut at %d: %v", size, err)
+		}
+		w.Message(llm.UserText("more"))
+		if err := w.End(protocol.StatusCompleted, nil, nil); err != nil {
+			t.Fatal(err)
+		}
+		// The header, the marker and the start come first.
+		kept := min(max(bytes.Count(whole[:min(size+1, len(whole))], []byte("\n"))-3, 0), 3)
+		got := must(Read(path)).Context()
+		if want := append(conversation()[:kept], llm.UserText("more")); !reflect.DeepEqual(got.Messages, want) {
+			t.Fatalf("cut at %d:\n got %+v\nwant %+v", size, got.Messages, want)
+		}
+		if want := []int{0, 0, 2, 1}[kept]; len(got.Unanswered) != want {
+			t.Fatalf("cut at %d: %d unanswered calls, want %d", size, len(got.Unanswered), want)
+		}
+	}
+}
+
+func TestContextFollowsCompactionAndBranch(t *testing.T) {
+	path, entryIDs := record(t)
+	w, _, err := Open(path, unchanged)
+	if err != nil {
+		t.Fatal(err)
+	}
+	compaction := w.Compaction("earlier", entryIDs[1], 9)
+	w.Message(llm.UserText("abandoned"))
+	if err := w.End(protocol.StatusCompleted, nil, nil); err != nil {
+		t.Fatal(err)
+	}
+	branch := `{"type":"message","id":"z","parentId":"` + compaction + `","message":{"role":"user","content":"instead"}}`
+	got := must(parse(path, strings.NewReader(string(must(os.ReadFile(path)))+branch))).Context().Messages
+	if want := []llm.Message{SummaryMessage("earlier"), conversation()[1], conversation()[2], llm.UserText("instead")}; !reflect.DeepEqual(got, want) {
+		t.Fatalf("\n got %+v\nwant %+v", got, want)
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	path, _ := record(f)
+	f.Add(must(os.ReadFile(path)))
+	for _, entries := range []string{
+		`{"type":"message","id":"a","parentId":"b"}` + "\n" + `{"type":"compaction","id":"b","parentId":"a","firstKeptEntryId":"b"}`,
+		`{"type":"message","message":{"role":"toolResult","toolName":"subagent","content":null,"details":{"results":[{"usage":{"input":1}},null]}}}`,
+		`{"type":"custom","customType":"subagentd-end","data":{"sessionId":"s","usage":{"turns":1}},"k":"\u0073ecret\\"}`,
+	} {
+		f.Add([]byte(`{"type":"session","id":"s"}` + "\n" + entries))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		file, err := parse("f", bytes.NewReader(data))
+		if err != nil {
+			if err.Error() != notASession("f").Error() {
+				t.Fatalf("the error depends on the content: %v", err)
+			}
+			return
+		}
+		if rebuilt := file.Context(); len(rebuilt.Messages) != len(rebuilt.EntryIDs) || len(rebuilt.Messages) > len(file.Entries) {
+			t.Fatalf("%d messages and %d ids from %d entries", len(rebuilt.Messages), len(rebuilt.EntryIDs), len(file.Entries))
+		}
+		if _, err := protocol.Marshal(summarize(file).row); err != nil {
+			t.Fatal(err)
+		}
+		for _, entry := range file.Entries {
+			clean := redactStrings(entry.Raw, func(text string) string { return strings.ReplaceAll(text, "secret", `"`) })
+			if !json.Valid(clean) || bytes.Contains(clean, []byte("secret")) {
+				t.Fatalf("%s was redacted to %s", entry.Raw, clean)
+			}
+		}
+	})
+}
+
+// BenchmarkRecord is one child of ten tool turns, each with a 2 KiB result.
+func BenchmarkRecord(b *testing.B) {
+	store, said := NewStore(b.TempDir()), conversation()
+	said[2].Content[0].Text = strings.Repeat("x", 2048)
+	for b.Loop() {
+		w := must(store.Create(Start{Marker: &protocol.SessionMarker{}, Redact: unchanged}))
+		for range 10 {
+			w.Message(said[1])
+			w.Message(said[2])
+		}
+		if err := w.End(protocol.StatusCompleted, nil, nil); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
