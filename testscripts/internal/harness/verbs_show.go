@@ -77,7 +77,6 @@ func (s *script) steady(text, masked string) string {
 		keys += "|" + strings.ReplaceAll(regexp.QuoteMeta(masked), ",", "|")
 	}
 	text = s.regexp(`("(?:`+keys+`)": ?)(?:"(?:[^"\\]|\\.)*"|[-+.\w]+)`).ReplaceAllString(text, `$1"*"`)
-	text = s.regexp(`("childSession": ?)\{[^{}]*\}`).ReplaceAllString(text, `$1"*"`)
 	work := s.Getenv("WORK")
 	return strings.NewReplacer(
 		work, "$WORK", strings.Trim(match.Encode(work), `"`), "$WORK", s.Getenv("MODEL_URL"), "$MODEL_URL",
