@@ -1,0 +1,55 @@
+// Package product says what it takes to run one task in another agent product, such as Claude Code or Codex.
+package product
+
+import (
+	"context"
+	"time"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+)
+
+// Job is one task for one instance, with the instance's defaults filled in.
+type Job struct {
+	// Instance is the name that messages use.
+	Instance string
+	// Command is the program, and any arguments that precede ours.
+	Command []string
+	// Env is the whole environment.
+	Env            []string
+	Cwd            string
+	Task           string
+	Model          string
+	PermissionMode string
+	// ReadOnly says that the run's permission is read-only, whatever the user's own settings allow.
+	ReadOnly bool
+	// ProjectSettings lets the product load the project's own settings and hooks.
+	ProjectSettings bool
+	Grace           time.Duration
+}
+
+// Observer hears of a job's progress, on the Driver's goroutine. No field is nil.
+type Observer struct {
+	Text     func(delta string)
+	Thinking func(delta string)
+	// Message gets each whole assistant message and tool result, in order.
+	Message func(llm.Message)
+}
+
+// Result is what a job gave. Beside an error, it holds what had arrived.
+type Result struct {
+	Output string
+	// Model is the one that the product says it used, or empty.
+	Model string
+	Usage protocol.Usage
+	// Denials are the tool calls that the product refused.
+	Denials     []protocol.Denial
+	Diagnostics []protocol.Diagnostic
+	// Truncated says why the product stopped at a limit, or is nil.
+	Truncated *protocol.Error
+}
+
+// Driver runs a job, and returns once its whole process tree has ended. When ctx ends it asks the
+// product to stop, waits out the grace and ends the tree. Its error is a *protocol.Error that names
+// the instance, the cause and the fix; the caller removes secrets from it.
+type Driver func(ctx context.Context, job Job, observer Observer) (Result, error)
