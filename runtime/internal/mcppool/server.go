@@ -173,7 +173,7 @@ func (l *Lease) Call(ctx context.Context, name string, input json.RawMessage) (m
 		if err != nil {
 			return result, tooSlow(err, "it did not answer within %d ms, and the call may still take effect", l.timeouts.Call, "mcpCallMs")
 		}
-		result.Text = l.server.target.Scrub(result.Text)
+		result.Text = l.server.target.ScrubResult(result.Text)
 		return result, nil
 	})
 }
