@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"reflect"
 	"strings"
@@ -57,7 +58,8 @@ func TestContinueAfterAnyCut(t *testing.T) {
 	path, _ := record(t)
 	whole := must(os.ReadFile(path))
 	for size := bytes.IndexByte(whole, '\n'); size <= len(whole); size++ {
-		if err := os.WriteFile(path, whole[:size], 0o600); err != nil {
+		// A new file each time, since some file systems sync one that is overwritten.
+		if err := errors.Join(os.Remove(path), os.WriteFile(path, whole[:size], 0o600)); err != nil {
 			t.Fatal(err)
 		}
 		w, _, err := Open(path, unchanged)
