@@ -1,0 +1,104 @@
+package product
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+const (
+	excerptBytes = 200
+	stderrBytes  = 2000
+)
+
+// Errorf makes an error that starts with the instance's name.
+func (j Job) Errorf(code protocol.ErrorCode, format string, args ...any) *protocol.Error {
+	return protocol.Errorf(code, "provider %q: %s", j.Instance, fmt.Sprintf(format, args...))
+}
+
+// Warning makes a diagnostic that starts with the instance's name.
+func (j Job) Warning(format string, args ...any) protocol.Diagnostic {
+	warning := j.Errorf(protocol.CodeProductWarning, format, args...)
+	return protocol.Diagnostic{Severity: protocol.SeverityWarning, Code: warning.Code, Message: warning.Message}
+}
+
+func startFailure(job Job, program Program, err error) *protocol.Error {
+	failure := job.Errorf(protocol.CodeProductUnavailable, "cannot start %s: %v", program.Title, err)
+	if errors.Is(err, exec.ErrNotFound) {
+		return failure.WithHint("install it with `npm install -g %s`, or set the provider's command to its path", program.Package)
+	}
+	return failure.WithHint("check the provider's command and the run's folder")
+}
+
+// Fail closes the process, and makes an error of the instance's name, the cause and the end of stderr.
+func (p *Process) Fail(code protocol.ErrorCode, cause, hint string) *protocol.Error {
+	p.Close()
+	if tail := p.child.StderrTail(); tail != "" {
+		if len(tail) > stderrBytes {
+			// Whole words only: a part of a secret would not be recognised as one.
+			tail = "…" + strings.TrimLeftFunc(tail[len(tail)-stderrBytes:], notSpace)
+		}
+		cause += "; its stderr ends with: " + withoutColours(tail)
+	}
+	return p.job.Errorf(code, "%s", cause).WithHint("%s", hint)
+}
+
+// Misbehaved is Fail for a program that breaks the protocol. The cause follows the product's name.
+func (p *Process) Misbehaved(cause string) *protocol.Error {
+	return p.Fail(protocol.CodeProductProtocol, p.program.Title+" "+cause, fmt.Sprintf(
+		"check that the provider's command (%s) is a current %s, and that no wrapper writes to its stdout",
+		p.job.Command[0], p.program.Title))
+}
+
+// StderrTail returns the end of stderr so far.
+func (p *Process) StderrTail() string { return p.child.StderrTail() }
+
+func (p *Process) noiseFailure() *protocol.Error {
+	return p.Misbehaved(fmt.Sprintf("printed %d bytes that are not JSON messages, starting with %q", p.noiseBytes, p.firstNoise))
+}
+
+// endFailure says why the output ended.
+func (p *Process) endFailure() *protocol.Error {
+	if p.readErr != nil {
+		return p.Misbehaved(fmt.Sprintf("printed a line of more than %d MiB", maxLineBytes>>20))
+	}
+	select {
+	case <-p.child.Done():
+	case <-time.After(exitPatience):
+		return p.Misbehaved("closed its output before its result")
+	}
+	exit := p.child.Wait()
+	if p.noiseLines > 0 && exit.Code == 0 {
+		return p.noiseFailure()
+	}
+	cause := fmt.Sprintf("%s ended with %s before its result", p.program.Title, exit)
+	if p.noiseLines > 0 {
+		cause += fmt.Sprintf(", and printed %q", p.firstNoise)
+	}
+	return p.Fail(protocol.CodeProductExited, cause, fmt.Sprintf(
+		"run %s in a terminal to check its installation, login and settings", p.job.Command[0]))
+}
+
+// excerpt gives a line's start, in whole words for the same reason as Fail.
+func excerpt(line []byte) string {
+	if len(line) <= excerptBytes {
+		return string(line)
+	}
+	return strings.TrimRightFunc(string(line[:excerptBytes]), notSpace) + "…"
+}
+
+func notSpace(r rune) bool { return !unicode.IsSpace(r) }
+
+// withoutColours drops the terminal's colour codes, which products write to a pipe too.
+func withoutColours(text string) string {
+	parts := strings.Split(text, "\x1b[")
+	for i := 1; i < len(parts); i++ {
+		parts[i] = strings.TrimPrefix(strings.TrimLeft(parts[i], "0123456789;"), "m")
+	}
+	return strings.Join(parts, "")
+}
