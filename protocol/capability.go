@@ -10,10 +10,11 @@ const (
 	KindSubagent Kind = "subagent"
 	KindSkill    Kind = "skill"
 	KindMCP      Kind = "mcp"
+	KindProvider Kind = "provider"
 )
 
 // Values lists the kinds.
-func (Kind) Values() []string { return []string{"subagent", "skill", "mcp"} }
+func (Kind) Values() []string { return []string{"subagent", "skill", "mcp", "provider"} }
 
 // Level says whether a capability belongs to the user or to one project.
 type Level string

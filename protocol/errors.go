@@ -27,6 +27,8 @@ const (
 	CodeProfileInvalid        ErrorCode = "PROFILE_INVALID"
 	CodeModelNotConfigured    ErrorCode = "MODEL_NOT_CONFIGURED"
 	CodeProviderSecretMissing ErrorCode = "PROVIDER_SECRET_MISSING"
+	CodeDuplicateProvider     ErrorCode = "DUPLICATE_PROVIDER"
+	CodeDuplicateTool         ErrorCode = "DUPLICATE_TOOL"
 )
 
 // Reasons why an item of a run did not complete.

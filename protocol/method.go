@@ -49,6 +49,7 @@ func Methods() []MethodInfo {
 		mcpMethods(),
 		changeMethods(),
 		sessionMethods(),
+		providerMethods(),
 	)
 }
 

@@ -10,6 +10,10 @@ type Profile struct {
 	Sources []OptInSource `json:"sources,omitempty"`
 	// OverridesDB is the SQLite file of the model overrides, in place of <data>/memory.sqlite.
 	OverridesDB string `json:"overridesDb,omitempty"`
+	// Providers are named instances of other agent products.
+	Providers []ProviderConfig `json:"providers,omitempty"`
+	// Tools offer those instances to the host's model.
+	Tools []ToolBinding `json:"tools,omitempty"`
 	// Approvals says that the host answers permission/request.
 	Approvals bool `json:"approvals,omitempty"`
 	// HostTools are the host's own tools, which children call through host/tool.
@@ -125,11 +129,13 @@ const (
 	ModelFromGlobal     ModelSource = "global"
 	ModelFromDefinition ModelSource = "definition"
 	ModelFromDefault    ModelSource = "default"
+	// ModelFromProvider is outside the order: a product instance has its own model.
+	ModelFromProvider ModelSource = "provider"
 )
 
 // Values lists the levels.
 func (ModelSource) Values() []string {
-	return []string{"item", "call", "session", "project", "global", "definition", "default"}
+	return []string{"item", "call", "session", "project", "global", "definition", "default", "provider"}
 }
 
 // ModelList is the result of model/list. It holds no secret.

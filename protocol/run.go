@@ -46,6 +46,8 @@ type Item struct {
 	Task     string   `json:"task,omitempty"`
 	Model    string   `json:"model,omitempty"`
 	Thinking Thinking `json:"thinking,omitempty"`
+	// Provider names a product instance that runs the task, in place of Agent.
+	Provider string `json:"provider,omitempty"`
 	// Cwd is absolute, or relative to the project.
 	Cwd string `json:"cwd,omitempty"`
 	// SystemPrompt isolates the child: it gets this prompt alone and no tools. Agent is then optional.
@@ -109,6 +111,8 @@ type ItemResult struct {
 	Index       int    `json:"index"`
 	Agent       string `json:"agent"`
 	AgentSource Source `json:"agentSource,omitempty"`
+	// Product is set when Agent is the name of a product instance.
+	Product Product `json:"product,omitempty"`
 	// Task is as the child received it, with the prior step's output put in.
 	Task   string `json:"task"`
 	Status Status `json:"status"`

@@ -53,7 +53,7 @@ func (c *child) callTool(ctx context.Context, call llm.Block) tool.Result {
 	if strings.TrimSpace(call.Arguments) == "" {
 		call.Arguments = "{}"
 	}
-	c.emit(protocol.Event{Type: protocol.EventToolStarted, Tool: call.Name, CallID: call.ID, Input: c.shownInput(call)})
+	c.emit(protocol.Event{Type: protocol.EventToolStarted, Tool: call.Name, CallID: call.ID, Input: c.run.shownInput(call)})
 	c.callID = call.ID
 	span := c.span.StartToolCall(call)
 	result := c.executeTool(span.Context(ctx), call)
@@ -97,8 +97,8 @@ func (c *child) unavailable(name string) string {
 }
 
 // shownInput is a call's arguments for the host: as they are, or as a string when they are no JSON.
-func (c *child) shownInput(call llm.Block) json.RawMessage {
-	arguments := c.run.profile.Redact(call.Arguments)
+func (r *run) shownInput(call llm.Block) json.RawMessage {
+	arguments := r.profile.Redact(call.Arguments)
 	if json.Valid([]byte(arguments)) {
 		return json.RawMessage(arguments)
 	}

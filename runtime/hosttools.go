@@ -42,7 +42,7 @@ func (c *child) hostTools() []tool.Tool {
 func isObject(value []byte) bool { return bytes.HasPrefix(bytes.TrimSpace(value), []byte("{")) }
 
 func (c *child) prepareHostTool(declared protocol.HostTool, input []byte) (tool.Call, error) {
-	shown := c.shownInput(llm.Block{Arguments: string(input)})
+	shown := c.run.shownInput(llm.Block{Arguments: string(input)})
 	if !isObject(shown) {
 		return tool.Call{}, fmt.Errorf("the arguments are not an object; call %s again with one JSON object", declared.Name)
 	}

@@ -30,6 +30,8 @@ type item struct {
 	isolated bool
 	// lead is nil, except for the one item of a session/prompt.
 	lead *lead
+	// instance is nil, unless another product does the work. agent and model then hold only names.
+	instance *profile.Instance
 
 	// ctx exists from the run's start, so that a queued item can be aborted. A *protocol.Error
 	// as its cause fails the item; any other cause aborts it.
@@ -104,6 +106,9 @@ func (r *run) work(it *item) (ending outcome) {
 				WithHint("this is a bug in subagentd; its stderr has the stack")}
 		}
 	}()
+	if it.instance != nil {
+		return r.workInProduct(it)
+	}
 	c := newChild(r, it)
 	defer c.close()
 	return c.converse(it.ctx)
@@ -117,6 +122,9 @@ func (r *run) finishItem(it *item, ending outcome, took time.Duration) {
 		Status: ending.status, Output: redact(it.output), ChildSession: it.session.Ref(),
 		Model: it.model.String(), ModelSource: it.modelSource,
 		Usage: it.usage, DurationMs: took.Milliseconds(), Denials: it.denials, Diagnostics: it.diagnostics,
+	}
+	if it.instance != nil {
+		it.result.Product = it.instance.Product
 	}
 	if it.thinking != "" {
 		it.result.Thinking = &it.thinking

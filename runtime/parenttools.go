@@ -3,6 +3,7 @@ package runtime
 import (
 	"bytes"
 	"context"
+	"slices"
 	"strings"
 
 	json "github.com/goccy/go-json"
@@ -31,7 +32,7 @@ type parentCall struct {
 
 // parentTools is the one list that both the launch and tool/call read.
 func (s *scope) parentTools() []parentTool {
-	return append([]parentTool{{name: delegateToolName, describe: s.describeDelegation, start: (*Engine).delegate}}, s.skillTool()...)
+	return slices.Concat([]parentTool{{name: delegateToolName, describe: s.describeDelegation, start: (*Engine).delegate}}, s.skillTool(), s.boundTools())
 }
 
 // CallTool executes a model's call to one of the launch's tools.

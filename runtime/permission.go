@@ -68,7 +68,7 @@ func (c *child) askHost(ctx context.Context, call llm.Block, prepared tool.Call)
 	}
 	err = c.run.engine.options.Host.Request(ctx, protocol.HostPermissionRequest.Name, protocol.PermissionRequest{
 		Origin: c.run.events.origin, Index: c.index, Agent: c.agent.Name,
-		Tool: call.Name, Input: c.shownInput(call), Reason: prepared.Reason, Cwd: c.cwd,
+		Tool: call.Name, Input: c.run.shownInput(call), Reason: prepared.Reason, Cwd: c.cwd,
 	}, &answer)
 	return answer, err
 }

@@ -60,7 +60,7 @@ func newPlan(s *scope, params protocol.RunParams, fromModel bool) (*plan, error)
 	switch mode {
 	case protocol.ModeSingle:
 		// The top level's settings are the call's, not the item's.
-		return p, p.addStep("", protocol.Item{Agent: params.Agent, Task: params.Task})
+		return p, p.addStep("", protocol.Item{Agent: params.Agent, Provider: params.Provider, Task: params.Task})
 	case protocol.ModeParallel:
 		return p, p.addStep("tasks", params.Tasks...)
 	}
@@ -75,7 +75,7 @@ func newPlan(s *scope, params protocol.RunParams, fromModel bool) (*plan, error)
 func modeOf(params protocol.RunParams) (protocol.Mode, error) {
 	const shapes = "give exactly one of: agent and task, tasks, or chain"
 	var given []protocol.Mode
-	if params.Agent != "" || params.Task != "" {
+	if params.Agent != "" || params.Provider != "" || params.Task != "" {
 		given = append(given, protocol.ModeSingle)
 	}
 	if len(params.Tasks) > 0 {
@@ -120,6 +120,12 @@ func (p *plan) planItem(request protocol.Item) (*item, error) {
 		return nil, invalid("task is empty").WithHint("say what the subagent should do")
 	}
 	planned := &item{index: len(p.items), task: request.Task}
+	if request.Provider != "" {
+		if err := p.chooseInstance(planned, request); err != nil {
+			return nil, err
+		}
+		return planned, p.chooseFolder(planned, cmp.Or(request.Cwd, p.params.Cwd))
+	}
 	if err := p.chooseAgent(planned, request); err != nil {
 		return nil, err
 	}
@@ -167,6 +173,9 @@ func (p *plan) chooseFolder(planned *item, cwd string) (err error) {
 	}
 	if p.fromModel {
 		return invalid("cwd %s is outside the project", protocol.Quote(cwd)).WithHint("name a folder in %s, or leave it out", p.root)
+	}
+	if planned.instance != nil {
+		return nil // Its permissionMode governs it, wherever it works.
 	}
 	planned.diagnostics = append(planned.diagnostics, protocol.Diagnostic{
 		Severity: protocol.SeverityWarning, Code: protocol.CodeInvalidParams, Path: planned.cwd,

@@ -13,7 +13,7 @@ import (
 // leadingDelegations counts the first calls that can run side by side. Models often ask for
 // parallel work with several calls in one turn, rather than with tasks.
 func (c *child) leadingDelegations(calls []llm.Block) (count int) {
-	for c.lead != nil && count < min(len(calls), c.run.profile.Limits.BatchSize) && calls[count].Name == delegateToolName {
+	for c.lead != nil && count < min(len(calls), c.run.profile.Limits.BatchSize) && c.run.delegates(calls[count].Name) {
 		count++
 	}
 	return count

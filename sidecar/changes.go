@@ -27,6 +27,8 @@ type changes struct {
 	lastProject string
 	// lastFollowed is zero until a request has concerned the catalog.
 	lastFollowed time.Time
+	// announced is the profile whose providers the host has been told of.
+	announced *profile.Profile
 }
 
 func (s *server) newWatcher() *watch.Watcher {
@@ -55,7 +57,7 @@ func (s *server) notifyChange(change protocol.PluginChange) {
 func (s *server) serveWatched(method string, params json.RawMessage, serve func()) {
 	s.changes.serving.Lock()
 	defer s.changes.serving.Unlock()
-	if area, _, _ := strings.Cut(method, "/"); area != "sidecar" && area != "model" && area != "$" {
+	if area, _, _ := strings.Cut(method, "/"); area != "sidecar" && area != "model" && area != "provider" && area != "$" {
 		var named protocol.ProjectParams
 		_ = json.Unmarshal(params, &named) // The handler reports bad params.
 		if named.ProjectPath != s.changes.lastProject || time.Since(s.changes.lastFollowed) > followAgainAfter {
@@ -63,6 +65,7 @@ func (s *server) serveWatched(method string, params json.RawMessage, serve func(
 			_, _ = guard(s, method, func() (any, error) { s.follow(named.ProjectPath); return nil, nil })
 		}
 	}
+	s.announceProviders()
 	serve()
 }
 

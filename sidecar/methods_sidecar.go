@@ -40,6 +40,7 @@ func (s *server) configure(patch protocol.ProfilePatch) (protocol.ConfigureResul
 	}
 	s.lastProfile.Store(configured)
 	s.followSources()
+	s.announceProviders()
 	return protocol.ConfigureResult{Diagnostics: append([]protocol.Diagnostic{}, configured.Diagnostics...)}, nil
 }
 

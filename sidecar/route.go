@@ -26,6 +26,7 @@ func (s *server) areas() []area {
 		{"override", s.overrideRoutes()},
 		{"skills", s.skillRoutes()},
 		{"session", s.sessionRoutes()},
+		{"provider", s.providerRoutes()},
 		{"mcp", append(s.mcpRoutes(), s.mcpTestRoutes()...)},
 	}
 }

@@ -16,6 +16,13 @@ type Profile struct {
 	protocol.Profile
 	// Diagnostics are faults that leave the rest of the profile usable.
 	Diagnostics []protocol.Diagnostic
+	// Instances and BoundTools are Providers and Tools as the mounts leave them.
+	Instances  []*Instance
+	BoundTools []BoundTool
+
+	mounts mounts
+	// unusedRows are those of Diagnostics that are about Providers and Tools.
+	unusedRows []protocol.Diagnostic
 
 	path      string
 	inherited environment
@@ -33,8 +40,8 @@ func defaults() protocol.Profile {
 	}}
 }
 
-func newProfile(doc document.Document, path string, environ []string) (*Profile, *document.Fault) {
-	p := &Profile{Profile: defaults(), path: path, inherited: environ}
+func newProfile(doc document.Document, path string, environ []string, mounted mounts) (*Profile, *document.Fault) {
+	p := &Profile{Profile: defaults(), path: path, inherited: environ, mounts: mounted}
 	if fault := doc.Decode(&p.Profile); fault != nil {
 		return nil, fault
 	}

@@ -48,7 +48,7 @@ func (p *Profile) keyVariables() []string {
 
 // findSecrets puts the longest first, so that one which contains another goes whole.
 func (p *Profile) findSecrets() []string {
-	secrets := p.collectorSecrets()
+	secrets := append(p.collectorSecrets(), p.instanceSecrets()...)
 	for _, name := range p.keyVariables() {
 		secrets = append(secrets, p.setting(name))
 	}

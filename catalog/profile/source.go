@@ -27,9 +27,10 @@ type Source struct {
 	required bool
 	environ  []string
 
-	mu    sync.Mutex // guards the fields below
-	patch document.Patch
-	last  *reading
+	mu     sync.Mutex // guards the fields below
+	patch  document.Patch
+	mounts mounts
+	last   *reading
 }
 
 // reading is the outcome of one look at the file.
@@ -71,8 +72,12 @@ func (s *Source) Configure(patch []byte) (*Profile, error) {
 	if err := s.refresh(); err != nil {
 		return nil, err
 	}
+	mounted := s.mounts
+	if next.Sets("providers") {
+		mounted.removed = nil // The rows that were unmounted have been replaced.
+	}
 	next = s.patch.Then(next)
-	profile, fault := s.build(s.last.text, next)
+	profile, fault := s.build(s.last.text, next, mounted)
 	if fault != nil {
 		if s.last.err != nil && fault.Line > 0 {
 			return nil, fault.In(s.path, protocol.CodeProfileInvalid)
@@ -80,7 +85,10 @@ func (s *Source) Configure(patch []byte) (*Profile, error) {
 		fault.Line = 0
 		return nil, fault.In(subject, protocol.CodeProfileInvalid)
 	}
-	s.patch, s.last.profile, s.last.err = next, profile, nil
+	if err := profile.newDuplicate(s.last.profile); err != nil {
+		return nil, err
+	}
+	s.patch, s.mounts, s.last.profile, s.last.err = next, mounted, profile, nil
 	return profile, nil
 }
 
@@ -103,7 +111,7 @@ func (s *Source) refresh() error {
 	if s.last == nil || s.last.text != text {
 		s.last = &reading{text: text}
 		var fault *document.Fault
-		if s.last.profile, fault = s.build(text, s.patch); fault != nil {
+		if s.last.profile, fault = s.build(text, s.patch, s.mounts); fault != nil {
 			s.last.err = fault.In(s.path, protocol.CodeProfileInvalid)
 		}
 	}
@@ -125,7 +133,7 @@ func unreadable(what, path string, err error) *protocol.Error {
 	return protocol.Errorf(protocol.CodeProfileInvalid, "%s: cannot read the %s: %v", path, what, err)
 }
 
-func (s *Source) build(text string, patch document.Patch) (*Profile, *document.Fault) {
+func (s *Source) build(text string, patch document.Patch, mounted mounts) (*Profile, *document.Fault) {
 	file, fault := document.Parse[protocol.Profile](text)
 	if fault != nil {
 		return nil, fault
@@ -134,5 +142,5 @@ func (s *Source) build(text string, patch document.Patch) (*Profile, *document.F
 	if err != nil {
 		path = s.path
 	}
-	return newProfile(file.With(patch), path, s.environ)
+	return newProfile(file.With(patch), path, s.environ, mounted)
 }

@@ -50,7 +50,7 @@ func FuzzProfile(f *testing.F) {
 	f.Add("env:\n\ta: [", `{"env":{"a":null}}`)
 	f.Fuzz(func(t *testing.T, text, patchText string) {
 		patch, _ := document.ParsePatch[Profile]([]byte(patchText))
-		p, fault := NewSource("profile.yaml", false, nil).build(text, patch)
+		p, fault := NewSource("profile.yaml", false, nil).build(text, patch, mounts{})
 		if fault != nil {
 			if fault.Message == "" {
 				t.Error("a fault without a message")

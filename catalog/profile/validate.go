@@ -20,7 +20,7 @@ const (
 // validate runs what the types alone cannot check. A new key of the profile adds its rule here.
 func validate(p *Profile, doc document.Document) *document.Fault {
 	c := &checker{Profile: p, doc: doc}
-	for _, rule := range []func(){c.limits, c.env, c.hostTools, c.modelProviders, c.aliases, c.defaultModel} {
+	for _, rule := range []func(){c.limits, c.env, c.hostTools, c.modelProviders, c.aliases, c.defaultModel, c.instances, c.registerInstances, c.registerTools} {
 		if rule(); c.fault != nil {
 			break
 		}

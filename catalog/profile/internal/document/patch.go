@@ -59,6 +59,12 @@ func respell(object map[string]any, t reflect.Type) (map[string]any, *Fault) {
 	return spelt, nil
 }
 
+// Sets says whether the patch gives or removes a top-level key.
+func (p Patch) Sets(key string) bool {
+	_, set := p.members[key]
+	return set
+}
+
 // Then returns the patch that has the effect of p followed by next.
 func (p Patch) Then(next Patch) Patch { return Patch{fold(p.members, next.members)} }
 

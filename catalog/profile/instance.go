@@ -1,0 +1,109 @@
+package profile
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+const defaultGraceMs = 3000
+
+// Instance is a named instance of a product, with its defaults filled in.
+type Instance struct {
+	protocol.Provider
+	// Title is the product's name for people.
+	Title string
+	// Args precede the driver's own arguments. Like env, they may hold secrets.
+	Args []string
+	env  map[string]string
+}
+
+// BoundTool is a tool of the launch that runs its task on one instance.
+type BoundTool struct {
+	Name, Description string
+	Instance          *Instance
+}
+
+// productFacts are what is known of a product without starting it.
+type productFacts struct {
+	title, command, toolName string
+	// safeModes begins with the default.
+	safeModes, writingModes []string
+}
+
+func factsOf(product protocol.Product) productFacts {
+	if product == protocol.ProductCodex {
+		return productFacts{"Codex", "codex", "subagent_codex", []string{"never"}, []string{"approve-for-me", "dangerously-bypass-approvals-and-sandbox"}}
+	}
+	return productFacts{"Claude Code", "claude", "subagent_claude_code", []string{"dontAsk", "plan"}, []string{"acceptEdits", "auto", "bypassPermissions"}}
+}
+
+func valueOr[T any](given *T, fallback T) T {
+	if given == nil {
+		return fallback
+	}
+	return *given
+}
+
+func instanceName(config protocol.ProviderConfig) string {
+	return valueOr(config.ProviderName, string(config.Product))
+}
+
+func (p *Profile) newInstance(config protocol.ProviderConfig) *Instance {
+	facts := factsOf(config.Product)
+	mode, command := cmp.Or(config.PermissionMode, facts.safeModes[0]), cmp.Or(config.Command, facts.command)
+	if command != filepath.Base(command) {
+		// Left relative, it would name a file of whichever project is open.
+		command = p.AbsPath(command)
+	}
+	return &Instance{Title: facts.title, Args: config.Args, env: config.Env, Provider: protocol.Provider{
+		ProviderName: instanceName(config), Product: config.Product, Model: config.Model,
+		PermissionMode: mode, CanWrite: !slices.Contains(facts.safeModes, mode), Command: command,
+		EnvNames: append([]string{}, slices.Sorted(maps.Keys(config.Env))...), Tools: []string{},
+		DisposeGraceMs: valueOr(config.DisposeGraceMs, defaultGraceMs), ProjectSettings: config.ProjectSettings,
+	}}
+}
+
+func (p *Profile) findInstance(name string) *Instance {
+	for _, instance := range p.Instances {
+		if strings.EqualFold(instance.ProviderName, name) {
+			return instance
+		}
+	}
+	return nil
+}
+
+// Instance finds an instance by its name, in any letter case.
+func (p *Profile) Instance(name string) (*Instance, error) {
+	if found := p.findInstance(strings.TrimSpace(name)); found != nil {
+		return found, nil
+	}
+	fault := protocol.Errorf(protocol.CodeNotFound, "there is no provider %s", protocol.Quote(name))
+	if len(p.Instances) == 0 {
+		return nil, fault.WithHint("add it to the profile's providers, or call provider/mount")
+	}
+	names := make([]string, len(p.Instances))
+	for i, instance := range p.Instances {
+		names[i] = instance.ProviderName
+	}
+	return nil, fault.WithHint("%s", protocol.Suggest(name, names))
+}
+
+// ProviderList returns the instances as provider/list sends them.
+func (p *Profile) ProviderList() protocol.ProviderList {
+	list := protocol.ProviderList{Providers: []protocol.Provider{}, Diagnostics: append([]protocol.Diagnostic{}, p.unusedRows...)}
+	for _, instance := range p.Instances {
+		list.Providers = append(list.Providers, p.row(instance))
+	}
+	return list
+}
+
+func (p *Profile) row(instance *Instance) protocol.Provider {
+	row := instance.Provider
+	row.Command = p.Redact(row.Command)
+	return row
+}

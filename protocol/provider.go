@@ -1,0 +1,86 @@
+package protocol
+
+// Product is another agent product that can run a task.
+type Product string
+
+// Products. Each name is also the default name of an instance.
+const (
+	ProductClaudeCode Product = "claude-code"
+	ProductCodex      Product = "codex"
+)
+
+// Values lists the products.
+func (Product) Values() []string { return []string{"claude-code", "codex"} }
+
+// ProviderConfig is one named instance of a product.
+type ProviderConfig struct {
+	Product Product `json:"product"`
+	// ProviderName is the product's name by default.
+	ProviderName *string `json:"providerName,omitempty"`
+	// Model is fixed for the instance. Without it, the product's own settings decide.
+	Model *string `json:"model,omitempty"`
+	// PermissionMode is one of the product's own; by default dontAsk for Claude Code and never for Codex.
+	PermissionMode string `json:"permissionMode,omitempty"`
+	// Command is a program on PATH, or a path that may be relative to the profile. No shell reads it.
+	Command string `json:"command,omitempty"`
+	// Args precede the arguments that subagentd gives.
+	Args []string `json:"args,omitempty"`
+	// Env is added to an environment from which credentials have been removed.
+	Env map[string]string `json:"env,omitempty"`
+	// DisposeGraceMs is how long the product may take to stop before it is killed; 3000 by default.
+	DisposeGraceMs *int `json:"disposeGraceMs,omitempty"`
+	// ProjectSettings lets the product load a project's own settings and hooks.
+	ProjectSettings bool `json:"projectSettings,omitempty"`
+}
+
+// ToolBinding offers one instance to the host's model as a tool.
+type ToolBinding struct {
+	// ToolName is subagent_codex or subagent_claude_code by default.
+	ToolName *string `json:"toolName,omitempty"`
+	Provider string  `json:"provider"`
+	// Description tells the model when to choose this tool.
+	Description string `json:"description,omitempty"`
+}
+
+// Provider is an instance with its defaults filled in. It holds no secret.
+type Provider struct {
+	ProviderName string  `json:"providerName"`
+	Product      Product `json:"product"`
+	// Model is null when the product's own settings decide.
+	Model          *string `json:"model"`
+	PermissionMode string  `json:"permissionMode"`
+	// CanWrite says that a read-only run refuses the instance.
+	CanWrite bool   `json:"canWrite"`
+	Command  string `json:"command"`
+	// EnvNames are the names under env, without their values.
+	EnvNames        []string `json:"envNames"`
+	DisposeGraceMs  int      `json:"disposeGraceMs"`
+	ProjectSettings bool     `json:"projectSettings"`
+	// Tools are the names of the tools bound to it.
+	Tools []string `json:"tools"`
+	// Mounted is true for an instance from provider/mount, and false for one from the profile.
+	Mounted bool `json:"mounted"`
+}
+
+// ProviderList is the result of provider/list.
+type ProviderList struct {
+	Providers []Provider `json:"providers"`
+	// Diagnostics name the profile's rows that are not in use.
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// MountParams are a row of the profile's providers, and a tool to bind to it.
+type MountParams struct {
+	ProviderConfig
+	ToolName *string `json:"toolName,omitempty"`
+}
+
+// MountResult is the result of provider/mount.
+type MountResult struct {
+	Provider Provider `json:"provider"`
+}
+
+// UnmountParams name an instance, from the profile or from provider/mount.
+type UnmountParams struct {
+	ProviderName string `json:"providerName"`
+}
