@@ -33,10 +33,19 @@ func TestScripts(t *testing.T) {
 		}
 		t.Run(area.Name(), func(t *testing.T) {
 			t.Parallel()
-			params := harness.Params(t)
-			params.Files = files
-			params.UpdateScripts = *update
-			testscript.Run(t, params)
+			if area.Name() != "products" {
+				run(t, harness.Params(t), files)
+				return
+			}
+			t.Run("fake", func(t *testing.T) { run(t, harness.ConfineProducts(harness.Params(t)), files) })
+			t.Run("real", func(t *testing.T) { run(t, harness.ConfineProducts(harness.RealProductParams(t)), files) })
 		})
 	}
+}
+
+func run(t *testing.T, params testscript.Params, files []string) {
+	t.Helper()
+	params.Files = files
+	params.UpdateScripts = *update
+	testscript.Run(t, params)
 }

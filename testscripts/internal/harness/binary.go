@@ -21,10 +21,10 @@ var (
 
 // Main is the TestMain of a package that calls Binary or Params.
 func Main(m *testing.M) {
-	runAsFakeMCP()
+	runAsProgram()
 	var err error
 	if binaryDir, err = os.MkdirTemp("", "subagentd-bin"); err == nil {
-		err = installFakeMCP(binaryDir)
+		err = installPrograms(binaryDir)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)

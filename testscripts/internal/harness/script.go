@@ -26,6 +26,11 @@ func verbTables() []verbs {
 // Params sets testscript up for transcripts. The caller adds the files.
 func Params(tb testing.TB) testscript.Params {
 	tb.Helper()
+	return params(tb, fakeProducts())
+}
+
+func params(tb testing.TB, products products) testscript.Params {
+	tb.Helper()
 	binary := Binary(tb)
 	timeout, err := time.ParseDuration(cmp.Or(os.Getenv("SUBAGENTD_TEST_TIMEOUT"), "30s"))
 	if err != nil {
@@ -48,9 +53,9 @@ func Params(tb testing.TB) testscript.Params {
 	}
 	return testscript.Params{
 		Cmds:               commands,
-		Condition:          peerCondition,
+		Condition:          products.condition,
 		RequireUniqueNames: true,
-		Setup:              func(env *testscript.Env) error { return setup(env, binary, timeout) },
+		Setup:              func(env *testscript.Env) error { return setup(env, binary, products, timeout) },
 	}
 }
 

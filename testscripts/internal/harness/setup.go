@@ -36,7 +36,7 @@ modelProviders:
 `
 
 // setup gives a script its folders, environment, profile and fake model.
-func setup(env *testscript.Env, binary string, timeout time.Duration) error {
+func setup(env *testscript.Env, binary string, products products, timeout time.Duration) error {
 	s := &script{binary: binary, timeout: timeout}
 	env.Values[scriptKey{}] = s
 	endpoint := httptest.NewServer(&s.model.server)
@@ -54,6 +54,8 @@ func setup(env *testscript.Env, binary string, timeout time.Duration) error {
 	env.Setenv("USERPROFILE", home)
 	env.Setenv("SUBAGENTD_DATA_DIR", data)
 	env.Setenv("PEERS", peerModules())
+	env.Setenv("CLAUDE", filepath.ToSlash(products.claude))
+	env.Setenv("CODEX", filepath.ToSlash(products.codex))
 	env.Setenv("MODEL_URL", endpoint.URL)
 	env.Setenv("PATH", filepath.Dir(binary)+string(os.PathListSeparator)+env.Getenv("PATH"))
 	if raceEnabled {
@@ -72,7 +74,13 @@ func setup(env *testscript.Env, binary string, timeout time.Duration) error {
 			return err
 		}
 	}
-	return writeProfile(data, strings.NewReplacer("$MODEL_URL", endpoint.URL, "$WORK", filepath.ToSlash(env.WorkDir)))
+	return writeProfile(data, fileVariables(env))
+}
+
+// fileVariables expands the names that settings files may use.
+func fileVariables(env *testscript.Env) *strings.Replacer {
+	return strings.NewReplacer("$MODEL_URL", env.Getenv("MODEL_URL"), "$WORK", filepath.ToSlash(env.WorkDir),
+		"$CLAUDE", env.Getenv("CLAUDE"), "$CODEX", env.Getenv("CODEX"))
 }
 
 func writeProfile(data string, variables *strings.Replacer) error {

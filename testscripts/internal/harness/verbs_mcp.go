@@ -2,10 +2,6 @@ package harness
 
 import (
 	"net/http/httptest"
-	"os"
-	"path/filepath"
-	"runtime"
-	"strings"
 
 	"github.com/subagentd/subagentd/testscripts/internal/fakemcp"
 )
@@ -48,27 +44,4 @@ func (s *script) mcpServer(name string) mcpServer {
 		s.Fatalf("no mcp-serve has the name %s", name)
 	}
 	return server
-}
-
-// runAsFakeMCP takes over when the test binary was started under that name.
-func runAsFakeMCP() {
-	if strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe") == "fakemcp" {
-		os.Exit(fakemcp.Main(os.Args[1:]))
-	}
-}
-
-// installFakeMCP puts the test binary in dir as fakemcp, which saves building a program.
-func installFakeMCP(dir string) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	if runtime.GOOS != "windows" {
-		return os.Symlink(self, filepath.Join(dir, "fakemcp"))
-	}
-	program, err := os.ReadFile(self)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(dir, "fakemcp.exe"), program, 0o755)
 }

@@ -1,0 +1,113 @@
+package harness
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+// products are the values of $CLAUDE and $CODEX.
+type products struct {
+	real          bool
+	claude, codex string
+}
+
+func fakeProducts() products {
+	return products{
+		claude: filepath.Join(binaryDir, executable("fakeclaude")),
+		codex:  filepath.Join(binaryDir, executable("fakecodex")),
+	}
+}
+
+// RealProductParams is Params with the pinned Claude Code and Codex in place of the fakes.
+// It skips when they are not installed, or under CI fails.
+func RealProductParams(tb testing.TB) testscript.Params {
+	tb.Helper()
+	// Without install scripts, Claude Code's own bin entry is only a placeholder.
+	claude := peerProgram(tb, "@anthropic-ai/claude-code-*/"+executable("claude"))
+	codex := peerProgram(tb, ".bin/codex")
+	if runtime.GOOS == "windows" {
+		codex += ".cmd"
+	}
+	return params(tb, products{real: true, claude: claude, codex: codex})
+}
+
+func peerProgram(tb testing.TB, pattern string) string {
+	tb.Helper()
+	found, _ := filepath.Glob(filepath.Join(peerModules(), pattern)) // a bad pattern finds nothing
+	if len(found) == 0 {
+		stop := tb.Skipf
+		if os.Getenv("CI") != "" {
+			stop = tb.Fatalf
+		}
+		stop("%s is not installed; run npm ci in testscripts/peers", pattern)
+	}
+	return found[0]
+}
+
+func (p products) condition(name string) (bool, error) {
+	if name == "real" {
+		return p.real, nil
+	}
+	return peerCondition(name)
+}
+
+const codexConfig = `model = "m"
+model_provider = "fake"
+check_for_update_on_startup = false
+
+[analytics]
+enabled = false
+
+[features]
+plugins = false
+
+[model_providers.fake]
+name = "fake"
+base_url = "$MODEL_URL/v1"
+env_key = "OPENAI_API_KEY"
+wire_api = "responses"
+`
+
+// confineProducts points both products at the fake model, and at nothing else.
+func confineProducts(env *testscript.Env) error {
+	env.Setenv("ANTHROPIC_BASE_URL", env.Getenv("MODEL_URL"))
+	env.Setenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
+	env.Setenv("DISABLE_AUTOUPDATER", "1")
+	env.Setenv("DISABLE_TELEMETRY", "1")
+
+	deadEnd := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "transcripts reach only loopback", http.StatusForbidden)
+	}))
+	env.Defer(deadEnd.Close)
+	env.Setenv("HTTPS_PROXY", deadEnd.URL)
+	env.Setenv("HTTP_PROXY", deadEnd.URL)
+	env.Setenv("NO_PROXY", "127.0.0.1,localhost")
+
+	path := filepath.Join(env.Getenv("HOME"), ".codex", "config.toml")
+	config, err := os.ReadFile(path)
+	if os.IsNotExist(err) {
+		config, err = []byte(codexConfig), os.MkdirAll(filepath.Dir(path), 0o777)
+	}
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(fileVariables(env).Replace(string(config))), 0o600)
+}
+
+// ConfineProducts adds the settings that a product needs to reach the fake model.
+func ConfineProducts(params testscript.Params) testscript.Params {
+	setup := params.Setup
+	params.Setup = func(env *testscript.Env) error {
+		if err := setup(env); err != nil {
+			return err
+		}
+		return confineProducts(env)
+	}
+	return params
+}
