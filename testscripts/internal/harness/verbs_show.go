@@ -76,7 +76,7 @@ func (s *script) steady(text, masked string) string {
 	if masked != "" {
 		keys += "|" + strings.ReplaceAll(regexp.QuoteMeta(masked), ",", "|")
 	}
-	text = s.regexp(`("(?:`+keys+`)": ?)(?:"(?:[^"\\]|\\.)*"|[-+.\w]+)`).ReplaceAllString(text, `$1"*"`)
+	text = s.regexp(`("(?:`+keys+`)": ?)(?:"(?:[^"\\]|\\.)*"|[-+.\w]+|\{[^{}]*\})`).ReplaceAllString(text, `$1"*"`)
 	work := s.Getenv("WORK")
 	return strings.NewReplacer(
 		work, "$WORK", strings.Trim(match.Encode(work), `"`), "$WORK", s.Getenv("MODEL_URL"), "$MODEL_URL",
