@@ -49,18 +49,18 @@ func aboutServer(id string, fault *protocol.Error) *protocol.Error {
 // out of whatever the server says, longest first. A process works in Project unless it has its own
 // Cwd. The error is MCP_INVALID, or MCP_NOT_APPROVED for a project's server that the host has not
 // approved as it is now.
-func (s *Server) Connection(getenv func(string) string) (config protocol.MCPServerConfig, secrets []string, err error) {
+func (s *Server) Connection(getenv func(string) string) (config protocol.MCPServerConfig, secrets mcpfile.Secrets, err error) {
 	if s.fault != nil {
-		return config, nil, aboutServer(s.ID, s.fault)
+		return config, secrets, aboutServer(s.ID, s.fault)
 	}
 	if !s.Approved {
-		return config, nil, s.notApproved()
+		return config, secrets, s.notApproved()
 	}
 	home, _ := os.UserHomeDir() // Without one, ${userHome} is reported as unset.
 	places := map[string]string{"workspaceFolder": s.Project, "CLAUDE_PROJECT_DIR": s.Project, "userHome": home}
 	config, secrets, fault := mcpfile.Expand(s.config, places, getenv)
 	if fault != nil {
-		return config, nil, aboutServer(s.ID, fault)
+		return config, secrets, aboutServer(s.ID, fault)
 	}
 	if config.Transport == protocol.TransportStdio {
 		config.Command, config.Cwd = expandHome(config.Command, home), expandHome(config.Cwd, home)

@@ -56,6 +56,24 @@ func (e *Engine) leaseServers(ctx context.Context, s *scope, servers []*catalog.
 	return leased
 }
 
+// StopInactiveServers stops the MCP servers that have been removed, switched off or are no longer
+// approved. One that a child holds ends with that child.
+func (e *Engine) StopInactiveServers() {
+	for _, slot := range e.servers.Slots() {
+		s, err := e.queryScope(slot.Project, protocol.Parent{})
+		if err != nil {
+			continue // It stops when idle, and the next request reports the fault.
+		}
+		configured := slices.ContainsFunc(s.catalog.Servers, func(server *catalog.Server) bool {
+			return server.Path == slot.Path && server.ID == slot.ID && server.Approved
+		})
+		inline := slices.ContainsFunc(s.catalog.Subagents, func(agent *catalog.Subagent) bool { return agent.Path == slot.Path })
+		if !configured && !inline {
+			e.servers.Dismiss(slot)
+		}
+	}
+}
+
 func (servers leasedServers) release() {
 	for _, server := range servers {
 		if server.lease != nil {

@@ -83,7 +83,10 @@ func (e *Engine) mcpTarget(server *catalog.Server, current *profile.Profile) (mc
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(e.options.Home, dir)
 	}
-	return mcp.Target{Config: config, Dir: dir, Environ: current.Environ(), Secrets: secrets, Redact: current.Redact}, nil
+	return mcp.Target{
+		Config: config, Dir: dir, Environ: current.Environ(),
+		Secrets: secrets.Possible, ResultSecrets: secrets.Likely, Redact: current.Redact,
+	}, nil
 }
 
 func listMCPTools(ctx context.Context, target mcp.Target, result *protocol.MCPTestResult) error {

@@ -49,6 +49,7 @@ func (s *server) changed(change protocol.PluginChange) {
 }
 
 func (s *server) notifyChange(change protocol.PluginChange) {
+	s.engine.StopInactiveServers()
 	s.host.Notify(protocol.NotifyPluginChanged.Name, change)
 }
 

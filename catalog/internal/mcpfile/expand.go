@@ -18,13 +18,12 @@ var reference = sync.OnceValue(func() *regexp.Regexp {
 
 // Expand returns a checked copy with only its transport's fields, and their variables replaced in
 // one pass. places are variables that name folders; they come before getenv, and are no secret.
-// The secrets are texts to keep out of whatever the server says, longest first.
-func Expand(config Config, places map[string]string, getenv func(string) string) (Config, []string, *protocol.Error) {
-	e := expander{places: places, getenv: getenv}
+func Expand(config Config, places map[string]string, getenv func(string) string) (Config, Secrets, *protocol.Error) {
+	e := expander{places: places, getenv: getenv, values: map[string]string{}}
 	result := Config{ID: config.ID, Label: config.Label, Transport: config.Transport}
 	if config.Transport == protocol.TransportStdio {
 		result.Command, result.Cwd = e.text("command", config.Command), e.text("cwd", config.Cwd)
-		e.values = nil // Parts of a program's path belong in its error messages.
+		clear(e.values) // Parts of a program's path belong in its error messages.
 		for _, arg := range config.Args {
 			result.Args = append(result.Args, e.text("args", arg))
 		}
@@ -46,16 +45,16 @@ func Expand(config Config, places map[string]string, getenv func(string) string)
 		fault = checkURL(result.URL)
 	}
 	if fault != nil {
-		return Config{}, nil, fault
+		return Config{}, Secrets{}, fault
 	}
-	return result, secretsOf(result, e.values), nil
+	return result, Secrets{Possible: secretsOf(result, e.values, nil), Likely: likelySecrets(result, e.values, places)}, nil
 }
 
 type expander struct {
 	places map[string]string
 	getenv func(string) string
-	// values came from the environment.
-	values []string
+	// values came from the environment, under these names.
+	values map[string]string
 	fault  *protocol.Error
 }
 
@@ -76,7 +75,7 @@ func (e *expander) text(field, text string) string {
 		}
 		if value := e.getenv(name); value != "" {
 			if name != "HOME" && name != "USERPROFILE" && name != "PATH" {
-				e.values = append(e.values, value)
+				e.values[name] = value
 			}
 			return value
 		}

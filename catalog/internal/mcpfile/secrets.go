@@ -42,7 +42,13 @@ func Redact(config Config) Config {
 	return new(redactor).config(config)
 }
 
-type redactor struct{ found []string }
+type redactor struct {
+	found []string
+	// spare, when set, says which named values are no secret as a whole.
+	spare func(name, value string) bool
+}
+
+func (r *redactor) spares(name, value string) bool { return r.spare != nil && r.spare(name, value) }
 
 func (r *redactor) config(config Config) Config {
 	config.Command, config.URL = r.text(config.Command), r.text(config.URL)
@@ -73,7 +79,9 @@ func (r *redactor) table(table map[string]string) map[string]string {
 			delete(result, name)
 			name = name[:at+1] + r.whole(name[at+1:])
 		}
-		result[name] = r.whole(value)
+		if !r.spares(name, value) {
+			result[name] = r.whole(value)
+		}
 	}
 	return result
 }
@@ -108,12 +116,16 @@ func (r *redactor) text(text string) string {
 }
 
 // secretsOf adds the pieces that a server may echo alone, such as the token of "Bearer token".
-func secretsOf(config Config, values []string) []string {
-	r := redactor{found: values}
+func secretsOf(config Config, variables map[string]string, spare func(name, value string) bool) []string {
+	r := redactor{spare: spare}
+	r.table(variables)
 	r.config(config)
 	secrets := slices.Clone(r.found)
 	for _, secret := range r.found {
 		for piece := range strings.SplitSeq(secret, "&") {
+			if name, value, named := strings.Cut(piece, "="); named && r.spares(name, value) && !strings.ContainsAny(name, " :") {
+				continue
+			}
 			if at := strings.IndexAny(piece, " :="); at >= 0 {
 				piece = piece[at+1:]
 			}

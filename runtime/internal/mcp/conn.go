@@ -33,9 +33,11 @@ type Target struct {
 	// Dir and Environ are a stdio server's folder, and its environment before Config.Env.
 	Dir     string
 	Environ []string
-	// Secrets, and whatever Redact removes, are kept out of errors. Redact may be nil.
-	Secrets []string
-	Redact  func(string) string
+	// Secrets are kept out of errors, and ResultSecrets out of what tools say. Both have the longest
+	// first, so that one which contains another goes whole.
+	Secrets, ResultSecrets []string
+	// Redact removes the profile's secrets from both. It may be nil.
+	Redact func(string) string
 }
 
 // Conn is a session with one server. It is safe for concurrent use. Call Close even after it has died.
@@ -54,6 +56,8 @@ type link interface {
 	transport() sdk.Transport
 	// explain names the cause of a failed request, or returns nil when it knows no better than err.
 	explain(err error) *protocol.Error
+	// ended reports whether the server is known to be gone, which the session may have yet to notice.
+	ended() bool
 	// stderr is the end of what the server has logged, if we can see that.
 	stderr() string
 	// close releases everything. It calls endSession, and sees to it that this returns soon.

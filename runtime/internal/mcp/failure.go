@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/subagentd/subagentd/protocol"
@@ -14,8 +13,6 @@ import (
 const (
 	maxMessageShown = 1 << 10
 	maxStderrShown  = 2 << 10
-	// minSecretBytes keeps values such as "1" and "true" from being cut out of prose.
-	minSecretBytes = 6
 )
 
 // ErrSessionLost is in a Failure when an HTTP server no longer knows the session.
@@ -50,6 +47,9 @@ func (c *Conn) fail(ctx context.Context, doing string, err error) *Failure {
 		if fault = c.link.explain(err); fault == nil {
 			fault = unavailable("%v", err)
 		}
+		if c.link.ended() {
+			c.markDead()
+		}
 	}
 	fault.Message = fmt.Sprintf("%s: %s", doing, fault.Message)
 	return c.target.failure(fault, err, c.link.stderr())
@@ -66,18 +66,4 @@ func (t Target) failure(fault *protocol.Error, cause error, stderr string) *Fail
 		stderr = "…" + strings.ToValidUTF8(stderr[len(stderr)-maxStderrShown:], "")
 	}
 	return &Failure{Fault: fault, Stderr: stderr, cause: cause}
-}
-
-// Scrub removes the server's and the profile's secrets from text.
-func (t Target) Scrub(text string) string {
-	// The longest goes first, so that one which contains another goes whole.
-	for _, secret := range slices.SortedFunc(slices.Values(t.Secrets), func(a, b string) int { return len(b) - len(a) }) {
-		if len(secret) >= minSecretBytes {
-			text = strings.ReplaceAll(text, secret, "[redacted]")
-		}
-	}
-	if t.Redact != nil {
-		text = t.Redact(text)
-	}
-	return text
 }

@@ -55,6 +55,8 @@ func (l *httpLink) transport() sdk.Transport {
 	}
 }
 
+func (l *httpLink) ended() bool { return false }
+
 func (l *httpLink) stderr() string { return "" }
 
 func (l *httpLink) close(endSession func()) {

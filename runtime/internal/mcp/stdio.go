@@ -19,8 +19,12 @@ import (
 	"github.com/subagentd/subagentd/runtime/internal/proc"
 )
 
-// exitLinger is how long after its pipes close a server may take to report its exit status.
-const exitLinger = time.Second
+const (
+	// exitLinger is how long after its pipes close a server may take to report its exit status.
+	exitLinger = time.Second
+	// codeClosing is the SDK's unexported code for "connection is closing".
+	codeClosing = -32004
+)
 
 // processLink is a server that we started.
 type processLink struct {
@@ -58,11 +62,27 @@ func (l *processLink) transport() sdk.Transport {
 
 func (l *processLink) stderr() string { return l.process.StderrTail() }
 
+func (l *processLink) ended() bool {
+	select {
+	case <-l.process.Done():
+		return true
+	default:
+		return false
+	}
+}
+
+// answered tells the server's own error from the SDK's, which has the same type when stdout ends
+// just before a notification is sent.
+func (l *processLink) answered(err error) bool {
+	refusal, ok := errors.AsType[*jsonrpc.Error](err)
+	return ok && !errors.Is(err, sdk.ErrConnectionClosed) && (refusal.Code != codeClosing || l.output.reading.Err() == nil)
+}
+
 func (l *processLink) explain(err error) *protocol.Error {
 	if l.output.overflowed.Load() {
 		return tooLarge()
 	}
-	if _, answered := errors.AsType[*jsonrpc.Error](err); answered && !errors.Is(err, sdk.ErrConnectionClosed) {
+	if l.answered(err) {
 		return nil
 	}
 	select {

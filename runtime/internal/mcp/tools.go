@@ -64,7 +64,7 @@ func (c *Conn) describe(listed *sdk.Tool) protocol.MCPTool {
 	if err != nil || schema[0] != '{' {
 		schema = []byte(`{"type":"object"}`)
 	}
-	return protocol.MCPTool{Name: listed.Name, Description: c.target.Scrub(cmp.Or(listed.Description, listed.Title)), InputSchema: schema}
+	return protocol.MCPTool{Name: listed.Name, Description: c.target.ScrubResult(cmp.Or(listed.Description, listed.Title)), InputSchema: schema}
 }
 
 // Result is a tool's answer, in the forms that a model takes. It is neither cut nor scrubbed.

@@ -4,6 +4,8 @@ package mcppool
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -77,6 +79,23 @@ func (p *Pool) retire(s *server) {
 		s.idle.Stop()
 	}
 	s.stop()
+}
+
+// Slots lists those that have a server.
+func (p *Pool) Slots() []Slot {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Collect(maps.Keys(p.current))
+}
+
+// Dismiss stops a slot's server, as soon as it has no lease.
+func (p *Pool) Dismiss(slot Slot) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if s := p.current[slot]; s != nil && s.leases == 0 {
+		p.retire(s)
+	}
+	delete(p.current, slot)
 }
 
 // Release ends the lease. Call it once.

@@ -33,6 +33,8 @@ type server struct {
 
 // session is one attempt to connect. conn, err and retryAt are set before ready is closed.
 type session struct {
+	// limit is how long the start may take.
+	limit   time.Duration
 	ready   chan struct{}
 	conn    *mcp.Conn
 	err     error
@@ -55,15 +57,15 @@ func (s *server) awaitEnd() {
 	s.running.Wait()
 }
 
-// spent reports whether the next user should start afresh.
-func (n *session) spent() bool {
+// spent reports whether a user who allows this long for a start should start afresh.
+func (n *session) spent(limit time.Duration) bool {
 	select {
 	case <-n.ready:
 	default:
 		return false
 	}
 	if n.err != nil {
-		return !time.Now().Before(n.retryAt)
+		return limit > n.limit || !time.Now().Before(n.retryAt)
 	}
 	select {
 	case <-n.conn.Done():
@@ -81,10 +83,10 @@ func (l *Lease) connect(ctx context.Context) (*session, error) {
 		s.mu.Unlock()
 		return nil, cancelled()
 	}
-	if s.session == nil || s.session.spent() {
-		fresh := &session{ready: make(chan struct{})}
+	if s.session == nil || s.session.spent(l.timeouts.Start) {
+		fresh := &session{limit: l.timeouts.Start, ready: make(chan struct{})}
 		s.session = fresh
-		s.running.Go(func() { s.serve(fresh, l.timeouts.Start) })
+		s.running.Go(func() { s.serve(fresh) })
 	}
 	n := s.session
 	s.mu.Unlock()
@@ -99,8 +101,8 @@ func (l *Lease) connect(ctx context.Context) (*session, error) {
 func cancelled() error { return protocol.Errorf(protocol.CodeAborted, "the request was cancelled") }
 
 // serve owns a session from its start to its end.
-func (s *server) serve(n *session, limit time.Duration) {
-	ctx, cancel := context.WithTimeout(s.life, limit)
+func (s *server) serve(n *session) {
+	ctx, cancel := context.WithTimeout(s.life, n.limit)
 	defer cancel()
 	if n.conn, n.err = mcp.Connect(ctx, s.target); n.err == nil {
 		defer n.conn.Close()
@@ -109,8 +111,8 @@ func (s *server) serve(n *session, limit time.Duration) {
 	}
 	if n.err != nil && ctx.Err() != nil {
 		// Otherwise every batch of a run would wait out a hung server anew.
-		n.retryAt = time.Now().Add(2 * limit)
-		n.err = tooSlow(n.err, "it did not start within %d ms", limit, "mcpStartMs")
+		n.retryAt = time.Now().Add(2 * n.limit)
+		n.err = tooSlow(n.err, "it did not start within %d ms", n.limit, "mcpStartMs")
 	}
 	close(n.ready)
 	if n.err == nil {
@@ -125,7 +127,12 @@ func tooSlow(err error, format string, limit time.Duration, key string) error {
 	if protocol.AsError(err).Code != protocol.CodeTimeout {
 		return err
 	}
-	return protocol.Errorf(protocol.CodeTimeout, format, limit.Milliseconds()).WithHint("if it needs longer, raise limits.%s in the profile", key)
+	fault := protocol.Errorf(protocol.CodeTimeout, format, limit.Milliseconds())
+	// A server that waits for a login, or for a download, says so there.
+	if failure, ok := errors.AsType[*mcp.Failure](err); ok && failure.Stderr != "" {
+		fault.Message += "; its stderr: " + failure.Stderr
+	}
+	return fault.WithHint("if it needs longer, raise limits.%s in the profile", key)
 }
 
 func (n *session) list(ctx context.Context, serverID string) (*Listing, error) {
@@ -156,7 +163,7 @@ func (l *Lease) Outdated(listing *Listing) bool {
 	l.server.mu.Lock()
 	defer l.server.mu.Unlock()
 	n := l.server.session
-	if n == nil || n.spent() {
+	if n == nil || n.spent(l.timeouts.Start) {
 		return false
 	}
 	latest := n.listing.Load()
