@@ -26,7 +26,7 @@ const (
 
 // The check is here rather than in main so that any program that links this package has a watchdog,
 // and never starts a second copy of itself by mistake.
-func init() {
+func init() { //nolint:gochecknoinits // It must run before any main or TestMain, and only compares two strings.
 	if len(os.Args) == 1 && os.Args[0] == watchdogName {
 		runWatchdog(os.Stdin)
 		os.Exit(0)
