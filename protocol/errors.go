@@ -53,6 +53,7 @@ const (
 	CodeSourceOff          ErrorCode = "SOURCE_OFF"
 	CodeLinkOutsideProject ErrorCode = "LINK_OUTSIDE_PROJECT"
 	CodeResearchInvalid    ErrorCode = "RESEARCH_INVALID"
+	CodeTracingFailed      ErrorCode = "TRACING_FAILED"
 	CodeTracingInvalid     ErrorCode = "TRACING_INVALID"
 )
 

@@ -70,7 +70,7 @@ func New(options Options) *Engine {
 	engine.closing, engine.shutDown = context.WithCancel(context.Background())
 	engine.realDataDir = sync.OnceValue(func() string { return realPath(options.DataDir) })
 	engine.sessions = sync.OnceValue(engine.newSessionStore)
-	engine.overrides.dataDir = options.DataDir
+	engine.overrides.dataDir, engine.overrides.sessions = options.DataDir, engine.sessions
 	return engine
 }
 

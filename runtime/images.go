@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/subagentd/subagentd/protocol"
@@ -89,11 +87,11 @@ func readImage(image protocol.Image, root string) (block llm.Block, err error) {
 		return block, invalid("an image needs exactly one of path and data").WithHint(`give {"path": …} or {"data": base64}`)
 	case image.Data != "":
 		block, err = decodeImage(image.Data)
-	case strings.Contains(image.Path, "://"):
+	case strings.Contains(fromFileURL(image.Path), "://"):
 		return block, invalid("path is a URL, and none is fetched").WithHint("give a file's path, or its content as data")
 	default:
 		subject = protocol.Quote(image.Path)
-		block, err = files.ImageFile(realPath(imagePath(image.Path, root)))
+		block, err = files.ImageFile(realPath(hostPath(image.Path, root)))
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
@@ -108,18 +106,6 @@ func readImage(image protocol.Image, root string) (block llm.Block, err error) {
 		return block, protocol.Errorf(protocol.CodeLimitExceeded, "%s: %v", subject, err)
 	}
 	return block, invalid("%s: %v", subject, err).WithHint("give a whole PNG, JPEG, GIF or WebP image")
-}
-
-func imagePath(path, root string) string {
-	if rest, found := strings.CutPrefix(filepath.ToSlash(path), "~/"); found {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
-		}
-	}
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(root, path)
 }
 
 // decodeImage takes base64 as tools write it: in a data: URL, wrapped in lines, URL-safe or unpadded.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/subagentd/subagentd/catalog/overrides"
 	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/session"
 )
 
 const maxOverrideModelBytes = 1024
@@ -14,12 +15,23 @@ const maxOverrideModelBytes = 1024
 // overrideFile is an engine's way to the overrides database.
 type overrideFile struct {
 	overrides.Store
-	dataDir string
+	dataDir  string
+	sessions func() *session.Store
 }
 
 func (s *scope) overridesPath() string { return overrides.Path(s.overrides.dataDir, s.profile) }
 
-func (s *scope) place() overrides.Place { return overrides.Locate(s.root, s.parent) }
+func (s *scope) place() overrides.Place { return s.placeOf(s.parent) }
+
+// placeOf knows the file of a session that we store, so that its id alone reaches all of its overrides.
+func (s *scope) placeOf(parent protocol.Parent) overrides.Place {
+	if parent.SessionFile != "" {
+		parent.SessionFile = hostPath(parent.SessionFile, s.root)
+	} else if parent.SessionID != "" {
+		parent.SessionFile = s.overrides.sessions().OwnFile(parent.SessionID)
+	}
+	return overrides.Locate(s.root, parent)
+}
 
 // SetOverride stores the model of an agent that exists, even one that is switched off.
 func (e *Engine) SetOverride(params protocol.SetOverrideParams) (none protocol.Override, err error) {

@@ -34,10 +34,7 @@ func (r *run) startSession(it *item) {
 	}
 	start := session.Start{Cwd: it.cwd, Marker: marker, Redact: r.profile.Redact}
 	if file := r.parent.SessionFile; file != "" {
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(r.root, file)
-		}
-		start.ParentSession = realPath(file)
+		start.ParentSession = realPath(hostPath(file, r.root))
 	}
 	var err error
 	if it.session, err = r.engine.sessions().Create(start); err != nil {

@@ -1,9 +1,6 @@
 package runtime
 
-import (
-	"github.com/subagentd/subagentd/catalog/overrides"
-	"github.com/subagentd/subagentd/protocol"
-)
+import "github.com/subagentd/subagentd/protocol"
 
 // ForkSession copies a session's model overrides to its fork. Later changes to one leave the other alone.
 func (e *Engine) ForkSession(params protocol.ForkParams) (none protocol.ForkResult, err error) {
@@ -12,7 +9,7 @@ func (e *Engine) ForkSession(params protocol.ForkParams) (none protocol.ForkResu
 	if err != nil {
 		return none, err
 	}
-	from, to := s.place(), overrides.Locate(s.root, params.To)
+	from, to := s.place(), s.placeOf(params.To)
 	if len(from.ScopeIDs(protocol.OverrideSession)) == 0 {
 		return none, invalid("from names no session").WithHint(hint)
 	}

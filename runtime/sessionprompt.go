@@ -27,8 +27,8 @@ const (
 // delegate. The session is locked and the run registered before Prompt returns.
 func (e *Engine) Prompt(ctx context.Context, requestID json.RawMessage, params protocol.PromptParams) (func() (protocol.PromptResult, error), error) {
 	params.SessionID = cmp.Or(params.SessionID, params.Parent.SessionID)
-	params.Model = cmp.Or(params.Model, params.Parent.Model)
-	params.Thinking = cmp.Or(params.Thinking, params.Parent.Thinking)
+	params.Model = firstChoice(params.Model, params.Parent.Model)
+	params.Thinking = firstChoice(params.Thinking, params.Parent.Thinking)
 	params.Traceparent = cmp.Or(params.Traceparent, params.Parent.Traceparent)
 	if err := checkPrompt(params); err != nil {
 		return nil, err
@@ -56,8 +56,18 @@ func (e *Engine) Prompt(ctx context.Context, requestID json.RawMessage, params p
 	return func() (protocol.PromptResult, error) { return r.promptResult(r.execute().Results[0]), nil }, nil
 }
 
+// firstChoice skips what is blank or "inherit", which for a conversation means keeping what it has.
+func firstChoice[S ~string](choices ...S) S {
+	for _, choice := range choices {
+		if name := strings.TrimSpace(string(choice)); name != "" && !strings.EqualFold(name, "inherit") {
+			return choice
+		}
+	}
+	return ""
+}
+
 func checkPrompt(params protocol.PromptParams) error {
-	if strings.TrimSpace(params.Prompt) == "" {
+	if strings.TrimSpace(params.Prompt) == "" && len(params.Images) == 0 {
 		return invalid("prompt is empty").WithHint("give the user's message")
 	}
 	if params.MaxTurns < 0 || params.MaxTurns > maxPromptTurns {
@@ -95,7 +105,7 @@ func (e *Engine) recallConversation(params *protocol.PromptParams) (path string,
 	last := stored.Context()
 	params.ProjectPath = cmp.Or(params.ProjectPath, stored.Header.Cwd)
 	params.Thinking = cmp.Or(params.Thinking, last.Thinking)
-	if strings.TrimSpace(params.Model) == "" && last.Model != "" {
+	if params.Model == "" && last.Model != "" {
 		params.Model = last.Provider + "/" + last.Model
 	}
 	return path, nil
@@ -116,8 +126,8 @@ func (e *Engine) planPrompt(params protocol.PromptParams) (*plan, error) {
 	if it.model, it.modelSource, err = s.profile.SelectModel(profile.Choices{Call: params.Model}); err != nil {
 		return nil, err
 	}
-	if level := selectThinking("", params.Thinking, "", params.Parent.Thinking); level != "" {
-		it.thinking = models.ClampThinking(it.model, level)
+	if params.Thinking != "" {
+		it.thinking = models.ClampThinking(it.model, params.Thinking)
 	}
 	s.parent.Model, s.parent.Thinking = it.model.String(), it.thinking
 	p := &plan{
@@ -154,7 +164,7 @@ func (it *item) continueSession(path string, redact func(string) string) error {
 	it.session, it.lead.history = writer, past.Messages
 	it.diagnostics = append(it.diagnostics, stored.Diagnostics...)
 	for _, call := range past.Unanswered {
-		answer := session.UnknownOutcome(call)
+		answer := past.Answer(call)
 		it.lead.history = append(it.lead.history, answer)
 		writer.Message(answer)
 	}

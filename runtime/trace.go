@@ -15,6 +15,7 @@ func (r *run) startTrace() {
 
 func (r *run) startItemTrace(it *item) {
 	it.diagnostics = append(it.diagnostics, r.engine.traces.Diagnostics(r.parent.Traceparent)...)
+	it.diagnostics = append(it.diagnostics, r.span.Outage()...)
 	it.span = r.span.StartChild(it.index, it.agent.Name, it.model)
 }
 

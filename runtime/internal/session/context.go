@@ -3,6 +3,8 @@ package session
 import (
 	"slices"
 
+	json "github.com/goccy/go-json"
+
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
 )
@@ -10,23 +12,29 @@ import (
 const unknownOutcome = "The call was interrupted and its outcome is unknown: it may have run in full, in part or not at all. " +
 	"Check before you repeat it."
 
+const notRun = "The call was not run: the turn ended at a limit."
+
 // Context is what a model is sent to continue a session.
 type Context struct {
 	Messages []llm.Message
 	// EntryIDs has the entry of each message, for Writer.Compaction.
 	EntryIDs []string
-	// Unanswered are the last turn's tool calls without a result; see UnknownOutcome.
+	// Unanswered are the last turn's tool calls without a result; see Answer.
 	Unanswered []llm.Block
+	// endedAtLimit says that they were left because of a limit, and not by a crash.
+	endedAtLimit bool
 	// Provider, Model and Thinking are the last in use, or empty.
 	Provider, Model string
 	Thinking        protocol.Thinking
 }
 
-// UnknownOutcome answers a call that was in flight when its writer died.
-func UnknownOutcome(call llm.Block) llm.Message {
-	return llm.Message{
-		Role: llm.RoleToolResult, ToolCallID: call.ID, ToolName: call.Name, IsError: true, Content: []llm.Block{llm.Text(unknownOutcome)},
+// Answer gives the result of one of the Unanswered calls.
+func (c *Context) Answer(call llm.Block) llm.Message {
+	text := unknownOutcome
+	if c.endedAtLimit {
+		text = notRun
 	}
+	return llm.Message{Role: llm.RoleToolResult, ToolCallID: call.ID, ToolName: call.Name, IsError: true, Content: []llm.Block{llm.Text(text)}}
 }
 
 // SummaryMessage is how a compaction's summary reaches the model.
@@ -80,17 +88,29 @@ func (f *File) Context() Context {
 		path = path[kept:]
 	}
 	for _, entry := range path {
+		var end boundary
 		if said, ok := entry.forModel(); ok {
 			c.add(entry.ID, said)
+		} else if entry.CustomType == customEnd && json.Unmarshal(entry.Data, &end) == nil {
+			c.end(end)
 		}
 	}
 	return c
 }
 
+// end drops a prompt that was too long to send, which would otherwise fail every later one too.
+func (c *Context) end(how boundary) {
+	c.endedAtLimit = how.Status == protocol.StatusTruncated
+	last := len(c.Messages) - 1
+	if valueOf(how.Error).Code == protocol.CodeContextOverflow && valueOf(how.Usage).TotalTokens == nil && last >= 0 && c.Messages[last].Role == llm.RoleUser {
+		c.Messages, c.EntryIDs = c.Messages[:last], c.EntryIDs[:last]
+	}
+}
+
 func (c *Context) add(entryID string, said llm.Message) {
 	c.Messages, c.EntryIDs = append(c.Messages, said), append(c.EntryIDs, entryID)
 	if said.Role == llm.RoleAssistant {
-		c.Unanswered = said.ToolCalls()
+		c.Unanswered, c.endedAtLimit = said.ToolCalls(), false
 	} else if i := slices.IndexFunc(c.Unanswered, func(call llm.Block) bool { return call.ID == said.ToolCallID }); i >= 0 && said.Role == llm.RoleToolResult {
 		c.Unanswered = slices.Delete(c.Unanswered, i, i+1)
 	}

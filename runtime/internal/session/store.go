@@ -37,10 +37,18 @@ func CheckID(id string) error {
 	return nil
 }
 
+// OwnFile gives the path of the session with that id in the store's own folder, or "" without one.
+func (s *Store) OwnFile(id string) string {
+	if path := filepath.Join(s.own, id+extension); CheckID(id) == nil && isRegular(path) {
+		return path
+	}
+	return ""
+}
+
 // Find gives the real path of the session that a request names by path, or else by id.
 // It is the gate between a request and the disk.
 func (s *Store) Find(id, path string) (string, error) {
-	if own := filepath.Join(s.own, id+extension); path == "" && CheckID(id) == nil && isRegular(own) {
+	if own := s.OwnFile(id); path == "" && own != "" {
 		return own, nil
 	}
 	return s.View(nil).find(protocol.SessionLink{ID: id, Path: path})
@@ -68,7 +76,7 @@ func (v *View) find(link protocol.SessionLink) (string, error) {
 }
 
 func (v *View) findID(id string) (string, error) {
-	if own := filepath.Join(v.store.own, id+extension); CheckID(id) == nil && isRegular(own) {
+	if own := v.store.OwnFile(id); own != "" {
 		return own, nil
 	}
 	if found := v.byID[id]; found != nil {

@@ -117,6 +117,7 @@ func delegationsIn(result *message) []delegation {
 			Status       protocol.Status
 			ChildSession protocol.SessionRef
 			Usage        json.RawMessage
+			DurationMs   *float64
 		}
 	}
 	if json.Unmarshal(result.Details, &details) != nil {
@@ -124,8 +125,11 @@ func delegationsIn(result *message) []delegation {
 	}
 	var found []delegation
 	for _, item := range details.Results {
-		if item.Status != protocol.StatusSkipped {
-			found = append(found, delegation{result.ToolCallID, item.ChildSession, reportedUsage(item.Usage)})
+		usage := reportedUsage(item.Usage)
+		stoppedInQueue := !item.Status.Answered() && item.ChildSession == protocol.SessionRef{} &&
+			usage == nil && item.DurationMs != nil && *item.DurationMs == 0
+		if item.Status != protocol.StatusSkipped && !stoppedInQueue {
+			found = append(found, delegation{result.ToolCallID, item.ChildSession, usage})
 		}
 	}
 	return found

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	sdk "go.opentelemetry.io/otel/sdk/trace"
+
+	"github.com/subagentd/subagentd/protocol"
 )
 
 const (
@@ -37,8 +39,9 @@ type exporter struct {
 	exiting, stopped context.Context
 	hurry, cancel    context.CancelFunc
 
-	taken   atomic.Int64
-	failing atomic.Bool
+	taken atomic.Int64
+	// outage is nil unless the last export failed.
+	outage atomic.Pointer[protocol.Diagnostic]
 }
 
 func newExporter(c config, logf func(format string, args ...any)) *exporter {
@@ -75,8 +78,17 @@ func (e *exporter) stop() {
 
 // report logs the first failure since the last success.
 func (e *exporter) report(err error) {
-	if wasFailing := e.failing.Swap(err != nil); err != nil && !wasFailing {
-		e.logf("tracing: spans are not reaching the collector at %s: %v; check it and the OTEL_EXPORTER_OTLP variables", e.endpoint.Host, err)
+	if err == nil {
+		e.outage.Store(nil)
+		return
+	}
+	outage := &protocol.Diagnostic{
+		Severity: protocol.SeverityWarning, Code: protocol.CodeTracingFailed,
+		Message: fmt.Sprintf("spans are not reaching the collector at %s: %v", e.endpoint.Host, err),
+		Hint:    "check it and the OTEL_EXPORTER_OTLP variables",
+	}
+	if e.outage.Swap(outage) == nil {
+		e.logf("tracing: %s; %s", outage.Message, outage.Hint)
 	}
 }
 

@@ -109,6 +109,17 @@ func (o *origin) start(parent context.Context, kind trace.SpanKind, operation, s
 
 func (s *Span) asParent() context.Context { return trace.ContextWithSpan(context.Background(), s.span) }
 
+// Outage has a diagnostic when the last export failed.
+func (s *Span) Outage() []protocol.Diagnostic {
+	if s == nil {
+		return nil
+	}
+	if outage := s.tracer.exporter.outage.Load(); outage != nil {
+		return []protocol.Diagnostic{*outage}
+	}
+	return nil
+}
+
 // TraceID is in hex, or empty when the span is not exported.
 func (s *Span) TraceID() string {
 	if s == nil || !s.span.SpanContext().IsSampled() {
