@@ -70,7 +70,10 @@ func (e *Engine) callMCP(ctx context.Context, call parentCall) (toolWork, error)
 			defer caller.timeout.Pause()
 		}
 		c := &child{item: caller, run: r, permission: cmp.Or(call.Permission, protocol.PermissionAsk)}
-		block := llm.Block{ID: call.Parent.ToolCallID, Name: call.Name, Arguments: cmp.Or(strings.TrimSpace(string(call.Input)), "{}")}
+		block := llm.Block{ID: call.Parent.ToolCallID, Name: call.Name, Arguments: strings.TrimSpace(string(call.Input))}
+		if block.Arguments == "" || block.Arguments == "null" {
+			block.Arguments = "{}"
+		}
 		defer r.span.EndRun(protocol.RunResult{Status: protocol.StatusCompleted})
 		span := r.span.StartToolCall(block)
 		result := c.executeMCP(block)

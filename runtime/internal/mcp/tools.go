@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	json "github.com/goccy/go-json"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -112,12 +113,14 @@ func (c *Conn) Call(ctx context.Context, name string, input json.RawMessage) (Re
 			}
 		}
 	}
-	if answer.StructuredContent != nil && (!hasText || !repeats(parts, answer.StructuredContent)) {
+	if answer.StructuredContent != nil {
 		structured, err := protocol.Marshal(answer.StructuredContent)
 		if err != nil {
 			return Result{}, c.fail(ctx, "calling "+name, err)
 		}
-		parts = append(parts, string(structured))
+		if !hasText || !repeats(parts, structured) {
+			parts = append(parts, string(structured))
+		}
 	}
 	result.Text = strings.Join(parts, "\n")
 	return result, nil
@@ -125,7 +128,12 @@ func (c *Conn) Call(ctx context.Context, name string, input json.RawMessage) (Re
 
 // repeats reports whether the text already says what the structured result does: as JSON, or as
 // the one string that SDKs wrap in an object.
-func repeats(parts []string, structured any) bool {
+func repeats(parts []string, encoded []byte) bool {
+	// Both sides go through one decoder, since the SDK's has another type for numbers.
+	var structured any
+	if json.Unmarshal(encoded, &structured) != nil {
+		return false
+	}
 	wrapped := structured
 	if object, ok := structured.(map[string]any); ok && len(object) == 1 {
 		for _, only := range object {
@@ -142,8 +150,11 @@ func repeats(parts []string, structured any) bool {
 }
 
 func describeResource(resource *sdk.ResourceContents) string {
-	if len(resource.Blob) > 0 {
+	text := resource.Text
+	if strings.HasPrefix(resource.MIMEType, "text/") && utf8.Valid(resource.Blob) {
+		text += string(resource.Blob)
+	} else if len(resource.Blob) > 0 {
 		return fmt.Sprintf("[resource %s left out: %s, %d bytes]", resource.URI, resource.MIMEType, len(resource.Blob))
 	}
-	return fmt.Sprintf("[resource %s]\n%s", resource.URI, resource.Text)
+	return fmt.Sprintf("[resource %s]\n%s", resource.URI, text)
 }

@@ -40,6 +40,8 @@ type session struct {
 	err     error
 	retryAt time.Time
 	listing atomic.Pointer[Listing]
+	// requests grows only under the server's mu, while the session is not spent.
+	requests sync.WaitGroup
 }
 
 // Listing is a server's tools at one moment. It is shared: change nothing in it.
@@ -75,13 +77,14 @@ func (n *session) spent(limit time.Duration) bool {
 	}
 }
 
-// connect waits for a live session. The start belongs to the server, so one user's abort doesn't fail the others.
-func (l *Lease) connect(ctx context.Context) (*session, error) {
+// use waits for a live session, and keeps it open for request. The start belongs to the server, so
+// one user's abort doesn't fail the others.
+func (l *Lease) use(ctx context.Context, request func(*session) error) error {
 	s := l.server
 	s.mu.Lock()
 	if s.life.Err() != nil || ctx.Err() != nil {
 		s.mu.Unlock()
-		return nil, cancelled()
+		return cancelled()
 	}
 	if s.session == nil || s.session.spent(l.timeouts.Start) {
 		fresh := &session{limit: l.timeouts.Start, ready: make(chan struct{})}
@@ -89,13 +92,18 @@ func (l *Lease) connect(ctx context.Context) (*session, error) {
 		s.running.Go(func() { s.serve(fresh) })
 	}
 	n := s.session
+	n.requests.Add(1)
+	defer n.requests.Done()
 	s.mu.Unlock()
 	select {
 	case <-n.ready:
-		return n, n.err
 	case <-ctx.Done():
-		return nil, cancelled()
+		return cancelled()
 	}
+	if n.err != nil {
+		return n.err
+	}
+	return request(n)
 }
 
 func cancelled() error { return protocol.Errorf(protocol.CodeAborted, "the request was cancelled") }
@@ -118,9 +126,21 @@ func (s *server) serve(n *session) {
 	if n.err == nil {
 		select {
 		case <-n.conn.Done():
+			s.drain(n)
 		case <-s.life.Done():
 		}
 	}
+}
+
+// drain lets each request on a forgotten session get its own refusal, which makes it safe to repeat.
+// Closing under them would fail them instead.
+func (s *server) drain(n *session) {
+	s.mu.Lock()
+	if s.session == n {
+		s.session = nil
+	}
+	s.mu.Unlock()
+	n.requests.Wait()
 }
 
 func tooSlow(err error, format string, limit time.Duration, key string) error {
@@ -188,11 +208,11 @@ func (l *Lease) Call(ctx context.Context, name string, input json.RawMessage) (m
 // withSession repeats, once, a request that the server refused because it had forgotten the session.
 func withSession[R any](ctx context.Context, l *Lease, request func(*session) (R, error)) (result R, err error) {
 	for range 2 {
-		var n *session
-		if n, err = l.connect(ctx); err != nil {
-			break
-		}
-		if result, err = request(n); !errors.Is(err, mcp.ErrSessionLost) {
+		err = l.use(ctx, func(n *session) (failure error) {
+			result, failure = request(n)
+			return failure
+		})
+		if !errors.Is(err, mcp.ErrSessionLost) {
 			break
 		}
 	}
