@@ -1,0 +1,76 @@
+package codex
+
+import (
+	"strings"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+)
+
+// Reasons for a denial.
+const (
+	nobodyToAsk      = "Codex asked a question, and nobody is there to answer"
+	notApproved      = "it needed an approval that Codex did not get; the provider's permissionMode decides"
+	blockedBySandbox = "Codex's sandbox blocked it; the provider's permissionMode decides"
+)
+
+// toolCall can be heard of twice, as a raw event and as an item, and is reported once.
+type toolCall struct {
+	id, name, input     string
+	announced, finished bool
+}
+
+// noteCall prefers the model's own input, which comes first, and an item's name, which says what was done.
+func (c *conversation) noteCall(id, name, input string) *toolCall {
+	call := c.calls[id]
+	if call == nil || !call.announced && call.name != name {
+		c.answer.superseded = true
+		call = &toolCall{id: id, name: name, input: input}
+		c.calls[id] = call
+	}
+	return call
+}
+
+func (c *conversation) announce(call *toolCall) {
+	if !call.announced {
+		c.say(llm.Block{Type: llm.BlockToolCall, ID: call.id, Name: call.name, Arguments: call.input})
+		call.announced, call.input = true, ""
+	}
+}
+
+func (c *conversation) finish(call *toolCall, text string, isError bool, refusal string) {
+	if call.finished {
+		return
+	}
+	call.finished = true
+	if refusal != "" {
+		c.deny(call.name, refusal)
+	}
+	c.observer.Message(llm.Message{
+		Role: llm.RoleToolResult, ToolCallID: call.id, ToolName: call.name, IsError: isError, Content: []llm.Block{llm.Text(text)},
+	})
+}
+
+// refusalIn goes by a failed call's words, since Codex doesn't mark what its sandbox refused.
+func (c *conversation) refusalIn(output string) string {
+	if !c.sandboxed {
+		return ""
+	}
+	output = strings.ToLower(output)
+	for _, sign := range []string{"read-only file system", "operation not permitted", "patch rejected", "rejected(", "reject command"} {
+		if strings.Contains(output, sign) {
+			return blockedBySandbox
+		}
+	}
+	return ""
+}
+
+func (c *conversation) deny(tool, reason string) {
+	for i, denial := range c.gained.Denials {
+		if denial.Tool == tool && denial.Reason == reason {
+			c.gained.Denials[i].Count++
+			return
+		}
+	}
+	c.gained.Denials = append(c.gained.Denials, protocol.Denial{Tool: tool, Reason: reason, Count: 1})
+}

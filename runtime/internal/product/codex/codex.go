@@ -1,0 +1,62 @@
+// Package codex runs a task in Codex, through the JSON-RPC of `codex app-server`.
+package codex
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/product"
+)
+
+// greetingPatience bounds the wait for the first reply, which needs no network.
+const greetingPatience = time.Minute
+
+// Run is the product.Driver for Codex.
+func Run(ctx context.Context, job product.Job, observer product.Observer) (product.Result, error) {
+	process, err := product.Start(job, product.Program{Title: "Codex", Package: "@openai/codex", Args: []string{"app-server"}})
+	if err != nil {
+		return product.Result{}, err
+	}
+	defer process.Close()
+
+	c := begin(job, observer, process.Send)
+	err = converse(ctx, process, c)
+	result := c.result()
+	result.Diagnostics = append(result.Diagnostics, process.Diagnostics()...)
+	return result, err
+}
+
+func converse(ctx context.Context, process *product.Process, c *conversation) error {
+	greeting, cancel := context.WithTimeout(ctx, greetingPatience)
+	defer cancel()
+	for !c.ended {
+		limit := greeting
+		if c.greeted {
+			limit = ctx
+		}
+		line, err := process.Next(limit)
+		switch {
+		case err == nil:
+			c.handle(line)
+		case ctx.Err() != nil:
+			if c.interrupt() {
+				process.Settle(func(line []byte) bool {
+					c.handle(line)
+					return c.ended
+				})
+			}
+			return c.job.Errorf(protocol.CodeAborted, "Codex was stopped")
+		case errors.Is(err, context.DeadlineExceeded):
+			return process.Misbehaved(fmt.Sprintf("did not answer initialize within %s", greetingPatience))
+		default:
+			return err
+		}
+	}
+	if c.failure != nil {
+		return process.Fail(c.failure.Code, c.failure.Message, c.failure.Hint)
+	}
+	return nil
+}

@@ -1,0 +1,202 @@
+package codex
+
+import (
+	"slices"
+	"strings"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+	"github.com/subagentd/subagentd/runtime/internal/product"
+)
+
+const maxDiagnostics = 10
+
+// conversation is the state of one task. It never blocks: lines go in through handle, and out through send.
+type conversation struct {
+	job      product.Job
+	observer product.Observer
+	send     func(message any)
+	awaited  map[string]func(reply incoming)
+
+	greeted, ended bool
+	// failure lacks the instance's name and stderr. It is nil when the turn completed or was truncated.
+	failure          *protocol.Error
+	threadID, turnID string
+	sandboxed        bool
+	retries          int // since the model last answered
+
+	answer answer
+	calls  map[string]*toolCall
+	tokens map[string]tokens // by thread: Codex's own subagents spend too
+	turns  int
+	gained product.Result
+}
+
+type initializeParams struct {
+	ClientInfo struct {
+		Name    string `json:"name"`
+		Version string `json:"version"`
+	} `json:"clientInfo"`
+	Capabilities struct {
+		// ExperimentalAPI allows raw events.
+		ExperimentalAPI bool `json:"experimentalApi"`
+	} `json:"capabilities"`
+}
+
+type greeting struct {
+	CodexHome string `json:"codexHome"`
+}
+
+type login struct {
+	Account  *struct{} `json:"account"`
+	Required bool      `json:"requiresOpenaiAuth"`
+}
+
+type identified struct {
+	ID string `json:"id"`
+}
+
+type startedThread struct {
+	Thread  identified `json:"thread"`
+	Model   string     `json:"model"`
+	Sandbox struct {
+		Type string `json:"type"`
+	} `json:"sandbox"`
+}
+
+type turnParams struct {
+	ThreadID string     `json:"threadId"`
+	TurnID   string     `json:"turnId,omitempty"`
+	Input    []textPart `json:"input,omitempty"`
+}
+
+type startedTurn struct {
+	Turn identified `json:"turn"`
+}
+
+func begin(job product.Job, observer product.Observer, send func(any)) *conversation {
+	c := &conversation{
+		job: job, observer: observer, send: send,
+		awaited: map[string]func(incoming){}, calls: map[string]*toolCall{}, tokens: map[string]tokens{},
+	}
+	var params initializeParams
+	params.ClientInfo.Name, params.ClientInfo.Version, params.Capabilities.ExperimentalAPI = "subagentd", "1", true
+	call(c, "initialize", params, c.checkLogin)
+	return c
+}
+
+// checkLogin comes first, because without a login a turn would try the network before it failed.
+func (c *conversation) checkLogin(hello greeting) {
+	c.greeted = true
+	c.send(outgoing{Method: "initialized"})
+	call(c, "account/read", struct{}{}, func(login login) {
+		if login.Required && login.Account == nil {
+			c.end(protocol.Errorf(protocol.CodeProductAuth, "Codex is not logged in").WithHint(loginHint))
+			return
+		}
+		call(c, "config/read", struct{}{}, func(user userSettings) {
+			call(c, "thread/start", threadFor(c.job, hello.CodexHome, user), c.startTurn)
+		})
+	})
+}
+
+func (c *conversation) startTurn(started startedThread) {
+	c.threadID, c.gained.Model, c.sandboxed = started.Thread.ID, started.Model, started.Sandbox.Type != "dangerFullAccess"
+	switch {
+	case c.threadID == "":
+		c.misread("thread/start")
+	case c.job.ReadOnly && started.Sandbox.Type != "readOnly":
+		c.end(protocol.Errorf(protocol.CodeReadOnly, "the run is read-only, but Codex chose the sandbox %q", started.Sandbox.Type).
+			WithHint("allow the read-only sandbox in Codex's managed settings, or widen permission"))
+	default:
+		params := turnParams{ThreadID: c.threadID, Input: []textPart{{Type: "text", Text: c.job.Task}}}
+		call(c, "turn/start", params, func(started startedTurn) { c.turnID = started.Turn.ID })
+	}
+}
+
+// interrupt asks Codex to stop, and reports whether there was a turn to stop.
+func (c *conversation) interrupt() bool {
+	if c.turnID != "" {
+		call(c, "turn/interrupt", turnParams{ThreadID: c.threadID, TurnID: c.turnID}, func(struct{}) {})
+	}
+	return c.turnID != ""
+}
+
+func (c *conversation) end(failure *protocol.Error) { c.ended, c.failure = true, failure }
+
+// notice has the fields of the notifications that only tell of progress.
+type notice struct {
+	ThreadID   string `json:"threadId"`
+	Delta      string `json:"delta"`
+	Message    string `json:"message"`
+	Summary    string `json:"summary"`
+	ToModel    string `json:"toModel"`
+	TokenUsage struct {
+		Total tokens `json:"total"`
+	} `json:"tokenUsage"`
+	Item      json.RawMessage `json:"item"`
+	Error     turnError       `json:"error"`
+	WillRetry bool            `json:"willRetry"`
+}
+
+func (c *conversation) notified(method string, params json.RawMessage) {
+	if method == "turn/completed" {
+		c.turnCompleted(params)
+		return
+	}
+	var n notice
+	if json.Unmarshal(params, &n) != nil {
+		return
+	}
+	switch method {
+	case "thread/tokenUsage/updated":
+		c.count(n.ThreadID, n.TokenUsage.Total)
+	case "warning", "configWarning":
+		c.warn(n.Message + n.Summary)
+	}
+	if c.threadID == "" || n.ThreadID != c.threadID {
+		return
+	}
+	switch method {
+	case "item/agentMessage/delta":
+		c.answer.partial.WriteString(n.Delta)
+		c.observer.Text(n.Delta)
+	case "item/reasoning/summaryTextDelta", "item/reasoning/textDelta":
+		c.observer.Thinking(n.Delta)
+	case "item/started", "item/completed":
+		c.takeItem(n.Item, method == "item/completed")
+	case "rawResponseItem/completed":
+		c.takeRawItem(n.Item)
+	case "model/rerouted":
+		c.gained.Model = n.ToModel
+	case "error":
+		// An error that is not retried comes again in turn/completed.
+		if n.WillRetry {
+			c.retrying(n.Error)
+		}
+	}
+}
+
+func (c *conversation) warn(text string) {
+	// Codex says this as it starts, before threadFor has settled the project's trust.
+	if text == "" || strings.HasPrefix(text, "Project-local config") {
+		return
+	}
+	warning := c.job.Warning("%s", brief(text))
+	if len(c.gained.Diagnostics) < maxDiagnostics && !slices.Contains(c.gained.Diagnostics, warning) {
+		c.gained.Diagnostics = append(c.gained.Diagnostics, warning)
+	}
+}
+
+func (c *conversation) say(block llm.Block) {
+	c.observer.Message(llm.Message{Role: llm.RoleAssistant, Model: c.gained.Model, Content: []llm.Block{block}})
+}
+
+// result is what has arrived so far.
+func (c *conversation) result() product.Result {
+	result := c.gained
+	result.Output, result.Usage = c.answer.String(), c.usage()
+	return result
+}

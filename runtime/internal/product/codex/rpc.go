@@ -1,0 +1,105 @@
+package codex
+
+import (
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+const codeMethodNotFound = -32601
+
+// incoming is a request, a notification or a reply.
+type incoming struct {
+	ID     json.RawMessage `json:"id"`
+	Method string          `json:"method"`
+	Params json.RawMessage `json:"params"`
+	Result json.RawMessage `json:"result"`
+	Error  *rpcError       `json:"error"`
+}
+
+type outgoing struct {
+	ID     json.RawMessage `json:"id,omitempty"`
+	Method string          `json:"method,omitempty"`
+	Params any             `json:"params,omitempty"`
+	Result json.RawMessage `json:"result,omitempty"`
+	Error  *rpcError       `json:"error,omitempty"`
+}
+
+type rpcError struct {
+	Code    int    `json:"code"`
+	Message string `json:"message"`
+}
+
+// call sends a request. No method is called twice, so its name serves as its id.
+func call[Result any](c *conversation, method string, params any, then func(Result)) {
+	id := `"` + method + `"`
+	c.awaited[id] = func(reply incoming) {
+		var result Result
+		if reply.Error != nil {
+			c.end(protocol.Errorf(protocol.CodeProductError, "Codex refused %s: %s", method, brief(reply.Error.Message)).
+				WithHint("check Codex's config.toml, and that Codex is up to date"))
+		} else if c.decode(method, reply.Result, &result) {
+			then(result)
+		}
+	}
+	c.send(outgoing{ID: json.RawMessage(id), Method: method, Params: params})
+}
+
+// decode reads a message that the task can't do without, or ends the conversation.
+func (c *conversation) decode(method string, data json.RawMessage, target any) bool {
+	err := json.Unmarshal(data, target)
+	if err != nil {
+		c.misread(method)
+	}
+	return err == nil
+}
+
+func (c *conversation) misread(method string) {
+	c.end(protocol.Errorf(protocol.CodeProductProtocol, "Codex's %s has an unknown shape", method).
+		WithHint("update subagentd, or install the version of Codex that its docs name"))
+}
+
+// handle takes one line of Codex's output.
+func (c *conversation) handle(line []byte) {
+	var message incoming
+	if c.ended || json.Unmarshal(line, &message) != nil {
+		return
+	}
+	id := string(message.ID)
+	switch {
+	case message.Method == "":
+		if take := c.awaited[id]; take != nil {
+			delete(c.awaited, id)
+			take(message)
+		}
+	case id == "" || id == "null":
+		c.notified(message.Method, message.Params)
+	default:
+		c.refuse(message)
+	}
+}
+
+// refuse answers a request of Codex's with a no, since there is nobody to ask.
+// A refused command or patch is counted when its item ends as declined.
+func (c *conversation) refuse(request incoming) {
+	var result string
+	switch request.Method {
+	case "item/commandExecution/requestApproval", "item/fileChange/requestApproval":
+		result = `{"decision":"decline"}`
+	case "execCommandApproval", "applyPatchApproval":
+		result = `{"decision":{"denied":{"rejection":"nobody is there to approve it"}}}`
+	case "item/permissions/requestApproval":
+		result = `{"permissions":{},"scope":"turn"}`
+		c.deny("request_permissions", nobodyToAsk)
+	case "item/tool/requestUserInput":
+		result = `{"answers":{}}`
+		c.deny("request_user_input", nobodyToAsk)
+	case "mcpServer/elicitation/request":
+		result = `{"action":"decline","content":null}`
+		c.deny("mcp_elicitation", nobodyToAsk)
+	default:
+		c.send(outgoing{ID: request.ID, Error: &rpcError{codeMethodNotFound, "subagentd does not serve this method"}})
+		return
+	}
+	c.send(outgoing{ID: request.ID, Result: json.RawMessage(result)})
+}

@@ -1,0 +1,117 @@
+package codex
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/subagentd/subagentd/runtime/internal/product"
+)
+
+const readOnlyProfile = "subagentd-read-only"
+
+// userSettings is what matters here of the user's own config.toml.
+type userSettings struct {
+	Config struct {
+		SandboxMode        string              `json:"sandbox_mode"`
+		DefaultPermissions string              `json:"default_permissions"`
+		MCPServers         map[string]struct{} `json:"mcp_servers"`
+	} `json:"config"`
+}
+
+type threadParams struct {
+	Cwd               string    `json:"cwd"`
+	Ephemeral         bool      `json:"ephemeral"`
+	Model             string    `json:"model,omitempty"`
+	ApprovalPolicy    string    `json:"approvalPolicy"`
+	ApprovalsReviewer string    `json:"approvalsReviewer,omitempty"`
+	Sandbox           string    `json:"sandbox,omitempty"`
+	Config            overrides `json:"config"`
+	// RawEvents are the only sign of a call that the sandbox refused at once.
+	RawEvents bool `json:"experimentalRawEvents"`
+}
+
+// overrides are laid over config.toml, for this thread alone.
+type overrides struct {
+	Projects           map[string]projectTrust      `json:"projects"`
+	Features           map[string]bool              `json:"features"`
+	MCPServers         map[string]mcpSwitch         `json:"mcp_servers,omitempty"`
+	Notify             *[]string                    `json:"notify,omitempty"`
+	DefaultPermissions string                       `json:"default_permissions,omitempty"`
+	Permissions        map[string]permissionProfile `json:"permissions,omitempty"`
+}
+
+type projectTrust struct {
+	Level string `json:"trust_level"`
+}
+
+type mcpSwitch struct {
+	Enabled bool `json:"enabled"`
+}
+
+type permissionProfile struct {
+	Extends    string            `json:"extends"`
+	Filesystem map[string]string `json:"filesystem"`
+}
+
+func threadFor(job product.Job, codexHome string, user userSettings) threadParams {
+	thread := threadParams{
+		Cwd: job.Cwd, Ephemeral: true, Model: job.Model, ApprovalPolicy: "never", RawEvents: true,
+		Config: overrides{
+			Projects: trust(job.Cwd, job.ProjectSettings && !job.ReadOnly),
+			// By default Codex waits for ever for an endpoint that it can't reach.
+			Features: map[string]bool{"unbounded_connection_retries": false},
+		},
+	}
+	switch {
+	case job.ReadOnly:
+		thread.forbidWrites(codexHome, user)
+	case job.PermissionMode == "approve-for-me":
+		thread.ApprovalPolicy, thread.ApprovalsReviewer, thread.Sandbox = "on-request", "auto_review", "workspace-write"
+	case job.PermissionMode == "dangerously-bypass-approvals-and-sandbox":
+		thread.Sandbox = "danger-full-access"
+	case user.Config.SandboxMode == "" && user.Config.DefaultPermissions == "":
+		// Codex's default is to allow writes in a folder that has any trust level, even "untrusted".
+		thread.Sandbox = "read-only"
+	}
+	return thread
+}
+
+// trust sets the level of every folder whose .codex could be loaded. Left unset, a thread that can write
+// would make Codex trust the project, and save that in the user's config.toml.
+func trust(cwd string, trusted bool) map[string]projectTrust {
+	level := projectTrust{"untrusted"}
+	if trusted {
+		level.Level = "trusted"
+	}
+	starts := []string{cwd}
+	if resolved, err := filepath.EvalSymlinks(cwd); err == nil {
+		starts = append(starts, resolved)
+	}
+	levels := map[string]projectTrust{}
+	for _, folder := range starts {
+		for ; levels[folder] != level; folder = filepath.Dir(folder) {
+			levels[folder] = level
+		}
+	}
+	return levels
+}
+
+// forbidWrites chooses the read-only sandbox, and turns off all that runs outside it.
+func (t *threadParams) forbidWrites(codexHome string, user userSettings) {
+	config := &t.Config
+	config.Notify, config.MCPServers = &[]string{}, map[string]mcpSwitch{}
+	for name := range user.Config.MCPServers {
+		config.MCPServers[name] = mcpSwitch{Enabled: false}
+	}
+	for _, feature := range []string{"apps", "hooks", "plugins"} {
+		config.Features[feature] = false
+	}
+	rules := filepath.Join(codexHome, "rules")
+	if _, err := os.Stat(rules); os.IsNotExist(err) {
+		t.Sandbox = "read-only"
+		return
+	}
+	// A command that one of the user's rules allows leaves the sandbox, unless the sandbox hides some path.
+	config.DefaultPermissions = readOnlyProfile
+	config.Permissions = map[string]permissionProfile{readOnlyProfile: {Extends: ":read-only", Filesystem: map[string]string{rules: "deny"}}}
+}
