@@ -87,27 +87,29 @@ func (p *Profile) checkMount(params protocol.MountParams) error {
 	if first := p.findInstance(instanceName(params.ProviderConfig)); first != nil {
 		return duplicateProvider(first.ProviderName)
 	}
+	if first := p.findBoundTool(valueOr(params.ToolName, "")); first != nil {
+		return duplicateTool(first.Name, first.Instance.ProviderName, instanceName(params.ProviderConfig))
+	}
 	return nil
 }
 
 // newDuplicate is the error for a change that would leave out a row. A duplicate that the file had
 // already is not the change's fault. before is nil while the file is broken.
 func (p *Profile) newDuplicate(before *Profile) error {
-	for _, d := range p.unusedRows {
-		if d.Severity == protocol.SeverityError && (before == nil || p.countUnused(d) > before.countUnused(d)) {
-			return &protocol.Error{Code: d.Code, Message: d.Message, Hint: d.Hint}
-		}
+	var known []protocol.Diagnostic
+	if before != nil {
+		known = before.duplicates()
 	}
-	return nil
+	found := p.duplicates()
+	if len(found) <= len(known) {
+		return nil
+	}
+	fresh := max(slices.IndexFunc(found, func(d protocol.Diagnostic) bool { return !slices.Contains(known, d) }), 0)
+	return &protocol.Error{Code: found[fresh].Code, Message: found[fresh].Message, Hint: found[fresh].Hint}
 }
 
-func (p *Profile) countUnused(like protocol.Diagnostic) (count int) {
-	for _, d := range p.unusedRows {
-		if d.Message == like.Message {
-			count++
-		}
-	}
-	return count
+func (p *Profile) duplicates() []protocol.Diagnostic {
+	return slices.DeleteFunc(slices.Clone(p.unusedRows), func(d protocol.Diagnostic) bool { return d.Severity != protocol.SeverityError })
 }
 
 // ChangedInstances names the instances that have been added, removed or altered since before.

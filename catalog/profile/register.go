@@ -1,6 +1,7 @@
 package profile
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,39 +36,76 @@ func (c *checker) registerInstances() {
 	}
 }
 
+func duplicateTool(name, owner, loser string) *protocol.Error {
+	return protocol.Errorf(protocol.CodeDuplicateTool, "the tool %s is bound to provider %s already", protocol.Quote(name), protocol.Quote(owner)).
+		WithHint("give the tool of %s its own toolName", protocol.Quote(loser))
+}
+
+// toolOwners maps a tool's name, in lower case, to the provider that claimed it first.
+type toolOwners map[string]string
+
+func (o toolOwners) claim(tool, provider string) (owner string) {
+	key := strings.ToLower(tool)
+	o[key] = cmp.Or(o[key], provider)
+	return o[key]
+}
+
 // registerTools binds each tool whose instance exists. The others wait for theirs to be mounted.
 func (c *checker) registerTools() {
+	owners := toolOwners{}
+	for _, mount := range c.mounts.added {
+		if mount.ToolName != nil {
+			owners.claim(*mount.ToolName, instanceName(mount.ProviderConfig))
+		}
+	}
 	for i, binding := range c.Tools {
 		at := field{"tools"}.index(i)
 		instance, err := c.Instance(binding.Provider)
-		if err == nil {
-			c.bind(at, BoundTool{valueOr(binding.ToolName, factsOf(instance.Product).toolName), binding.Description, instance})
-		} else if fault := protocol.AsError(err); !c.mounts.hides(binding.Provider) {
+		switch {
+		case err == nil:
+			c.bind(at, owners, BoundTool{valueOr(binding.ToolName, factsOf(instance.Product).toolName), binding.Description, instance})
+		case c.mounts.hides(binding.Provider):
+			// The row keeps its claim, or unmounting would hand the tool to a duplicate with other permissions.
+			for _, config := range c.Providers {
+				if strings.EqualFold(instanceName(config), binding.Provider) {
+					owners.claim(valueOr(binding.ToolName, factsOf(config.Product).toolName), instanceName(config))
+				}
+			}
+		default:
+			fault := protocol.AsError(err)
 			fault.Message = at.String() + " is not offered: " + fault.Message
 			c.leaveOut(at, protocol.SeverityWarning, fault)
 		}
 	}
 	for _, mount := range c.mounts.added {
 		instance := c.findInstance(instanceName(mount.ProviderConfig))
-		if mount.ToolName != nil && !slices.Contains(instance.Tools, *mount.ToolName) {
-			c.bind(nil, BoundTool{Name: *mount.ToolName, Instance: instance})
+		if mount.ToolName != nil && c.findBoundTool(*mount.ToolName) == nil {
+			c.bind(nil, owners, BoundTool{Name: *mount.ToolName, Instance: instance})
 		}
 	}
 }
 
-func (c *checker) bind(at field, tool BoundTool) {
-	var owner string
-	if i := slices.IndexFunc(c.BoundTools, func(t BoundTool) bool { return strings.EqualFold(t.Name, tool.Name) }); i >= 0 {
-		owner = "is bound to provider " + protocol.Quote(c.BoundTools[i].Instance.ProviderName) + " already"
-	} else if slices.ContainsFunc(c.HostTools, func(t protocol.HostTool) bool { return strings.EqualFold(t.Name, tool.Name) }) {
-		owner = "is one of hostTools already"
+func (p *Profile) findBoundTool(name string) *BoundTool {
+	for i, tool := range p.BoundTools {
+		if strings.EqualFold(tool.Name, name) {
+			return &p.BoundTools[i]
+		}
 	}
-	if owner != "" {
-		c.leaveOut(at, protocol.SeverityError, protocol.Errorf(protocol.CodeDuplicateTool, "the tool %s %s", protocol.Quote(tool.Name), owner).
-			WithHint("give the tool of %s its own toolName", protocol.Quote(tool.Instance.ProviderName)))
-		return
+	return nil
+}
+
+func (c *checker) bind(at field, owners toolOwners, tool BoundTool) {
+	provider := tool.Instance.ProviderName
+	switch owner := owners.claim(tool.Name, provider); {
+	case slices.ContainsFunc(c.HostTools, func(t protocol.HostTool) bool { return strings.EqualFold(t.Name, tool.Name) }):
+		fault := duplicateTool(tool.Name, owner, provider)
+		fault.Message = "the tool " + protocol.Quote(tool.Name) + " is one of hostTools already"
+		c.leaveOut(at, protocol.SeverityError, fault)
+	case owner != provider || c.findBoundTool(tool.Name) != nil:
+		c.leaveOut(at, protocol.SeverityError, duplicateTool(tool.Name, owner, provider))
+	default:
+		c.BoundTools, tool.Instance.Tools = append(c.BoundTools, tool), append(tool.Instance.Tools, tool.Name)
 	}
-	c.BoundTools, tool.Instance.Tools = append(c.BoundTools, tool), append(tool.Instance.Tools, tool.Name)
 }
 
 // leaveOut reports a row that is not in use. The rest of the profile is.
