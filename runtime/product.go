@@ -10,11 +10,14 @@ import (
 	"github.com/subagentd/subagentd/runtime/internal/clip"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
 	"github.com/subagentd/subagentd/runtime/internal/product"
+	"github.com/subagentd/subagentd/runtime/internal/product/codex"
 	"github.com/subagentd/subagentd/runtime/internal/tracing"
 )
 
 func productDrivers() map[protocol.Product]product.Driver {
-	return map[protocol.Product]product.Driver{}
+	return map[protocol.Product]product.Driver{
+		protocol.ProductCodex: codex.Run,
+	}
 }
 
 // productChild is an item at work in another product. The driver's goroutine owns it.

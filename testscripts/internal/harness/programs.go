@@ -7,13 +7,15 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/subagentd/subagentd/testscripts/internal/fakecodex"
 	"github.com/subagentd/subagentd/testscripts/internal/fakemcp"
 )
 
 // programs are what the test binary does when started under another name, which saves building each.
 func programs() map[string]func(args []string) int {
 	return map[string]func([]string) int{
-		"fakemcp": fakemcp.Main,
+		"fakecodex": fakecodex.Main,
+		"fakemcp":   fakemcp.Main,
 
 		"claude": refuseToRun,
 		"codex":  refuseToRun,
