@@ -1,0 +1,99 @@
+// Package claude runs a task in Claude Code, through its CLI's stream-JSON mode.
+package claude
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/product"
+)
+
+const (
+	title = "Claude Code"
+	// foregroundOnly makes the first result the last. Otherwise it can come while a subagent still works.
+	foregroundOnly = "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"
+)
+
+// Run is the product.Driver for Claude Code.
+func Run(ctx context.Context, job product.Job, observer product.Observer) (product.Result, error) {
+	if !slices.ContainsFunc(job.Env, func(entry string) bool { return strings.HasPrefix(entry, foregroundOnly+"=") }) {
+		job.Env = append(slices.Clip(job.Env), foregroundOnly+"=1")
+	}
+	process, err := product.Start(job, product.Program{Title: title, Package: "@anthropic-ai/claude-code", Args: arguments(job)})
+	if err != nil {
+		return product.Result{}, err
+	}
+	defer process.Close()
+
+	s := &stream{job: job, observer: observer, send: process.Send}
+	err = converse(ctx, process, s)
+	result := s.finish()
+	result.Diagnostics = append(result.Diagnostics, process.Diagnostics()...)
+	if err != nil {
+		result.Usage.Incomplete = result.Usage.Incomplete || ctx.Err() != nil
+		return result, explainExit(err, job, process.StderrTail())
+	}
+	if result.Truncated = s.result.limit(job); result.Truncated == nil && s.result.failed() {
+		return result, process.Fail(s.result.failure())
+	}
+	return result, nil
+}
+
+// converse returns nil once the stream has a result.
+func converse(ctx context.Context, process *product.Process, s *stream) error {
+	process.Send(newPrompt(s.job.Task))
+	for s.result == nil {
+		line, err := process.Next(ctx)
+		if err != nil {
+			if ctx.Err() != nil {
+				// An interrupt, unlike a signal, is answered with a result, which has the cost so far.
+				process.Send(newInterrupt())
+				process.CloseInput()
+				process.Settle(func(line []byte) bool { return s.handle(line) != nil })
+			}
+			return err
+		}
+		if err := s.handle(line); err != nil {
+			return process.Misbehaved(err.Error())
+		}
+	}
+	// It exits by itself now, after its own hooks have run.
+	process.CloseInput()
+	process.Settle(func([]byte) bool { return false })
+	return nil
+}
+
+// arguments joins each value to its flag, so that none can be read as a flag.
+func arguments(job product.Job) []string {
+	args := []string{
+		"--print", "--input-format=stream-json", "--output-format=stream-json", "--verbose", "--include-partial-messages",
+		"--no-session-persistence", "--permission-prompts=none", "--permission-mode=" + job.PermissionMode,
+	}
+	if job.Model != "" {
+		args = append(args, "--model="+job.Model)
+	}
+	if !job.ProjectSettings {
+		args = append(args, "--setting-sources=user")
+	}
+	if job.ReadOnly {
+		// The user's own allow rules hold in every mode, so the tools that can write are taken away.
+		args = append(args, "--tools=Read,Grep,Glob", "--strict-mcp-config")
+	}
+	return args
+}
+
+// explainExit gives the fix for the refusals that Claude Code makes before it speaks JSON.
+func explainExit(err error, job product.Job, stderr string) error {
+	failure := protocol.AsError(err)
+	switch {
+	case failure.Code != protocol.CodeProductExited:
+		return err
+	case strings.Contains(stderr, "root/sudo"):
+		return failure.WithHint("run as an ordinary user, or choose another permissionMode than %s", job.PermissionMode)
+	case strings.Contains(stderr, "unknown option"):
+		return failure.WithHint("update Claude Code with `claude update`, and check the provider's args")
+	}
+	return err
+}

@@ -1,0 +1,228 @@
+package claude
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+	"github.com/subagentd/subagentd/runtime/internal/product"
+)
+
+const stopAtTokenLimit = "max_tokens"
+
+// stream turns Claude Code's output lines into progress and a result.
+type stream struct {
+	job      product.Job
+	observer product.Observer
+	send     func(message any)
+
+	started  bool
+	model    string
+	turn     turn
+	turns    int
+	earlier  tokens // of the turns before this one
+	said     string // the last text of any turn
+	denied   []deniedLine
+	retry    *retryLine // set while the model's endpoint is failing
+	warnings []protocol.Diagnostic
+	result   *resultLine
+}
+
+// turn is one reply of the model. Claude Code prints each of its blocks as a message of its own.
+type turn struct {
+	id        string
+	streaming bool
+	tokens    tokens
+	stop      string
+	// carried is the text of the turns before, which were cut at the token limit and go on in this one.
+	carried string
+	texts   []string
+	partial []byte      // the deltas of a text block that isn't whole yet
+	unsent  []llm.Block // what the observer hasn't had
+}
+
+// handle takes one JSON object. Only a result that can't be read is an error.
+func (s *stream) handle(line []byte) error {
+	var head envelope
+	if json.Unmarshal(line, &head) != nil && head.Type != "result" {
+		return nil //nolint:nilerr // no message that we know has such an envelope
+	}
+	kind := head.Type
+	if kind == "system" {
+		kind += "/" + head.Subtype
+	}
+	var err error
+	switch {
+	case kind == "control_request":
+		err = decode(line, func(r controlRequest) { s.send(newRefusal(r.ID)) })
+	case kind == "system/permission_denied":
+		err = decode(line, func(denial deniedLine) { s.denied = append(s.denied, denial) })
+	case head.Parent != "":
+	case kind == "system/init":
+		err = decode(line, s.onInit)
+	case kind == "system/api_retry":
+		err = decode(line, func(retry retryLine) { s.retry = &retry })
+	case kind == "stream_event":
+		err = decode(line, s.onEvent)
+	case kind == "assistant":
+		err = decode(line, s.onAssistant)
+	case kind == "user":
+		err = decode(line, s.onUser)
+	case kind == "result":
+		if err := decode(line, func(result resultLine) { s.result = &result }); err != nil {
+			return fmt.Errorf("printed a result that can't be read: %w", err)
+		}
+	}
+	if err != nil {
+		s.warn("skipped a message of type %s that can't be read", kind)
+	}
+	return nil
+}
+
+func decode[T any](line []byte, use func(T)) error {
+	var value T
+	err := json.Unmarshal(line, &value)
+	if err == nil {
+		use(value)
+	}
+	return err
+}
+
+func (s *stream) warn(format string, args ...any) {
+	warning := s.job.Warning(format, args...)
+	if !slices.ContainsFunc(s.warnings, func(d protocol.Diagnostic) bool { return d.Message == warning.Message }) {
+		s.warnings = append(s.warnings, warning)
+	}
+}
+
+func (s *stream) onInit(line initLine) {
+	s.started, s.model = true, line.Model
+	if line.PermissionMode != "" && line.PermissionMode != s.job.PermissionMode {
+		s.warn("%s ran in permission mode %s: its settings or the model %s rule out %s", title, line.PermissionMode, line.Model, s.job.PermissionMode)
+	}
+}
+
+func (s *stream) beginTurn(m message) {
+	s.flush()
+	next := turn{id: m.ID, tokens: m.Usage}
+	if s.turn.stop == stopAtTokenLimit {
+		next.carried = s.turn.text()
+	}
+	s.earlier.add(s.turn.tokens)
+	s.turn, s.model, s.retry, s.started = next, cmp.Or(m.Model, s.model), nil, true
+	s.turns++
+}
+
+func (t *turn) text() string { return t.carried + strings.Join(t.texts, "\n") }
+
+func (s *stream) onEvent(line eventLine) {
+	switch event := line.Event; event.Type {
+	case "message_start":
+		s.beginTurn(event.Message)
+		s.turn.streaming = true
+	case "content_block_delta":
+		if text := event.Delta.Text; text != "" {
+			s.turn.partial = append(s.turn.partial, text...)
+			s.observer.Text(text)
+		}
+		if event.Delta.Thinking != "" {
+			s.observer.Thinking(event.Delta.Thinking)
+		}
+	case "message_delta":
+		s.turn.tokens.update(event.Usage)
+		s.turn.stop = event.Delta.StopReason
+	case "message_stop":
+		s.flush()
+	}
+}
+
+func (s *stream) onAssistant(line messageLine) {
+	m := line.Message
+	if m.Model == syntheticModel {
+		return // the result repeats it
+	}
+	if s.turns == 0 || m.ID != s.turn.id {
+		s.beginTurn(m)
+	}
+	s.turn.tokens.update(m.Usage)
+	for _, b := range m.Content {
+		s.addBlock(b)
+	}
+	if !s.turn.streaming {
+		s.flush() // nothing will mark the turn's end
+	}
+}
+
+func (s *stream) addBlock(b block) {
+	t := &s.turn
+	switch {
+	case b.Type == "text" && b.Text != "":
+		if !t.streaming {
+			s.observer.Text(b.Text)
+		}
+		t.partial, t.texts, t.unsent = nil, append(t.texts, b.Text), append(t.unsent, llm.Text(b.Text))
+	case b.Type == "thinking" && b.Thinking != "":
+		if !t.streaming {
+			s.observer.Thinking(b.Thinking)
+		}
+		t.unsent = append(t.unsent, llm.Block{Type: llm.BlockThinking, Text: b.Thinking})
+	case b.Type == "tool_use":
+		t.unsent = append(t.unsent, llm.Block{Type: llm.BlockToolCall, ID: b.ID, Name: b.Name, Arguments: cmp.Or(string(b.Input), "{}")})
+	}
+}
+
+func (s *stream) onUser(line messageLine) {
+	for _, b := range line.Message.Content {
+		if b.Type == "tool_result" {
+			s.flush()
+			s.observer.Message(b.toolResult())
+		}
+	}
+}
+
+func (s *stream) flush() {
+	if blocks := s.turn.unsent; len(blocks) > 0 {
+		s.turn.unsent, s.said = nil, cmp.Or(s.turn.text(), s.said)
+		s.observer.Message(llm.Message{Role: llm.RoleAssistant, Content: blocks, Model: s.model})
+	}
+}
+
+// finish gives what has arrived, however the stream ended.
+func (s *stream) finish() product.Result {
+	s.addBlock(block{Type: "text", Text: string(s.turn.partial)})
+	s.flush()
+	output, denied := s.said, s.denied
+	if r := s.result; r != nil {
+		if len(r.Denials) > len(denied) {
+			denied = r.Denials
+		}
+		if !r.failed() {
+			// The result has only the answer's last block.
+			if output = s.turn.text(); !strings.HasSuffix(strings.TrimSpace(output), strings.TrimSpace(r.Text)) {
+				output = r.Text
+			}
+		}
+	}
+	if s.retry != nil {
+		s.warn("%s had retried its model %d time(s) after: %s", title, s.retry.Attempt, s.retry.Error)
+	}
+	return product.Result{Output: output, Model: s.model, Usage: s.usage(), Denials: s.countDenials(denied), Diagnostics: s.warnings}
+}
+
+func (s *stream) countDenials(denied []deniedLine) []protocol.Denial {
+	var denials []protocol.Denial
+	reason := fmt.Sprintf("%s refused it under permissionMode %s; allow it in its settings, or use a provider with another mode", title, s.job.PermissionMode)
+	for _, call := range denied {
+		i := slices.IndexFunc(denials, func(d protocol.Denial) bool { return d.Tool == call.Tool })
+		if i < 0 {
+			i, denials = len(denials), append(denials, protocol.Denial{Tool: call.Tool, Reason: reason})
+		}
+		denials[i].Count++
+	}
+	return denials
+}

@@ -1,0 +1,52 @@
+package claude
+
+import "github.com/subagentd/subagentd/protocol"
+
+// tokens are one turn's counts, as the Messages API names them.
+type tokens struct {
+	Input      int64 `json:"input_tokens"`
+	Output     int64 `json:"output_tokens"`
+	CacheRead  int64 `json:"cache_read_input_tokens"`
+	CacheWrite int64 `json:"cache_creation_input_tokens"`
+}
+
+// modelTokens are a result's counts for one model.
+type modelTokens struct {
+	Input      int64 `json:"inputTokens"`
+	Output     int64 `json:"outputTokens"`
+	CacheRead  int64 `json:"cacheReadInputTokens"`
+	CacheWrite int64 `json:"cacheCreationInputTokens"`
+}
+
+// update takes in a later report of the same turn. Counts are running totals, and may be left out.
+func (t *tokens) update(later tokens) {
+	*t = tokens{max(t.Input, later.Input), max(t.Output, later.Output), max(t.CacheRead, later.CacheRead), max(t.CacheWrite, later.CacheWrite)}
+}
+
+func (t *tokens) add(other tokens) {
+	*t = tokens{t.Input + other.Input, t.Output + other.Output, t.CacheRead + other.CacheRead, t.CacheWrite + other.CacheWrite}
+}
+
+// usage prefers the result's figures, which cover Claude Code's own subagents too.
+// Without a result there are only the turns that were seen, and no cost.
+func (s *stream) usage() protocol.Usage {
+	usage := protocol.Usage{Turns: s.turns, Incomplete: s.result == nil && s.started}
+	sum := s.earlier
+	sum.add(s.turn.tokens)
+	if s.result != nil {
+		var reported tokens
+		for _, model := range s.result.ModelUsage {
+			reported.add(tokens(model))
+		}
+		sum.update(reported)
+		usage.Cost = s.result.Cost
+	}
+	if sum != (tokens{}) {
+		usage.InputTokens, usage.OutputTokens = &sum.Input, &sum.Output
+		usage.CacheReadTokens, usage.CacheWriteTokens = &sum.CacheRead, &sum.CacheWrite
+		usage.TotalTokens = new(sum.Input + sum.Output + sum.CacheRead + sum.CacheWrite)
+	} else if usage.Cost != nil && *usage.Cost == 0 {
+		usage.Cost = nil // no tokens were reported, so this is no price of anything
+	}
+	return usage
+}

@@ -1,0 +1,146 @@
+package claude
+
+import (
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+)
+
+type prompt struct {
+	Type    string `json:"type"`
+	Message struct {
+		Role    string `json:"role"`
+		Content string `json:"content"`
+	} `json:"message"`
+	// ClientComposed keeps the task as text: a leading slash runs no command, and @path attaches no file.
+	ClientComposed bool `json:"client_composed"`
+}
+
+func newPrompt(task string) prompt {
+	p := prompt{Type: "user", ClientComposed: true}
+	p.Message.Role, p.Message.Content = "user", task
+	return p
+}
+
+// controlRequest travels both ways.
+type controlRequest struct {
+	Type    string `json:"type"`
+	ID      string `json:"request_id"`
+	Request struct {
+		Subtype string `json:"subtype"`
+	} `json:"request"`
+}
+
+func newInterrupt() controlRequest {
+	r := controlRequest{Type: "control_request", ID: "interrupt"}
+	r.Request.Subtype = "interrupt"
+	return r
+}
+
+type controlRefusal struct {
+	Type     string `json:"type"`
+	Response struct {
+		Subtype string `json:"subtype"`
+		ID      string `json:"request_id"`
+		Error   string `json:"error"`
+	} `json:"response"`
+}
+
+func newRefusal(id string) controlRefusal {
+	r := controlRefusal{Type: "control_response"}
+	r.Response.Subtype, r.Response.ID, r.Response.Error = "error", id, "nobody is there to answer"
+	return r
+}
+
+// envelope is read first, because one field name has different shapes in different messages.
+type envelope struct {
+	Type    string `json:"type"`
+	Subtype string `json:"subtype"`
+	// Parent is set on the messages of Claude Code's own subagents.
+	Parent string `json:"parent_tool_use_id"`
+}
+
+type initLine struct {
+	Model          string `json:"model"`
+	PermissionMode string `json:"permissionMode"`
+}
+
+type retryLine struct {
+	Attempt int    `json:"attempt"`
+	Error   string `json:"error"`
+}
+
+type deniedLine struct {
+	Tool string `json:"tool_name"`
+}
+
+type messageLine struct {
+	Message message `json:"message"`
+}
+
+type eventLine struct {
+	Event struct {
+		Type    string  `json:"type"`
+		Message message `json:"message"`
+		Delta   struct {
+			Text       string `json:"text"`
+			Thinking   string `json:"thinking"`
+			StopReason string `json:"stop_reason"`
+		} `json:"delta"`
+		Usage tokens `json:"usage"`
+	} `json:"event"`
+}
+
+// syntheticModel marks a message that Claude Code wrote itself, such as an error's text.
+const syntheticModel = "<synthetic>"
+
+type message struct {
+	ID      string  `json:"id"`
+	Model   string  `json:"model"`
+	Content content `json:"content"`
+	Usage   tokens  `json:"usage"`
+}
+
+type block struct {
+	Type     string `json:"type"`
+	Text     string `json:"text"`
+	Thinking string `json:"thinking"`
+
+	ID    string          `json:"id"`
+	Name  string          `json:"name"`
+	Input json.RawMessage `json:"input"`
+
+	ToolUseID string `json:"tool_use_id"`
+	IsError   bool   `json:"is_error"`
+	// Content stays raw, since its shape depends on Type.
+	Content json.RawMessage `json:"content"`
+}
+
+// content is a list of blocks, or a string that stands for one text block.
+type content []block
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	var text string
+	if len(data) > 0 && data[0] == '"' {
+		err := json.Unmarshal(data, &text)
+		*c = content{{Type: "text", Text: text}}
+		return err
+	}
+	return json.Unmarshal(data, (*[]block)(c))
+}
+
+// toolResult gives a tool_result block as a message. What isn't text is only named.
+func (b block) toolResult() llm.Message {
+	result := llm.Message{Role: llm.RoleToolResult, ToolCallID: b.ToolUseID, IsError: b.IsError}
+	var parts content
+	if len(b.Content) > 0 && parts.UnmarshalJSON(b.Content) != nil {
+		parts = content{{Type: "text", Text: string(b.Content)}}
+	}
+	for _, part := range parts {
+		if part.Type != "text" {
+			part.Text = "[" + part.Type + "]"
+		}
+		result.Content = append(result.Content, llm.Text(part.Text))
+	}
+	return result
+}

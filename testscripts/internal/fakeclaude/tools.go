@@ -1,0 +1,53 @@
+package fakeclaude
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/goccy/go-json"
+)
+
+func (s *session) call(ctx context.Context, call block) block {
+	output, err := s.runTool(ctx, call)
+	if err != nil {
+		output += err.Error()
+	}
+	return block{Type: "tool_result", ToolUseID: call.ID, Content: output, IsError: err != nil}
+}
+
+func (s *session) runTool(ctx context.Context, call block) (string, error) {
+	var input struct {
+		Path             string `json:"file_path"`
+		Content, Command string
+	}
+	if err := json.Unmarshal(call.Input, &input); err != nil {
+		return "", err
+	}
+	if !slices.Contains(strings.Split(s.tools, ","), call.Name) {
+		return "", fmt.Errorf("there is no tool %s", call.Name)
+	}
+	if !s.permits(call.Name) {
+		s.denials = append(s.denials, object{"tool_name": call.Name, "tool_use_id": call.ID})
+		emit(object{"type": "system", "subtype": "permission_denied", "tool_name": call.Name, "message": "denied"})
+		return "", fmt.Errorf("permission to use %s was denied", call.Name)
+	}
+	switch call.Name {
+	case "Write":
+		return "written", os.WriteFile(input.Path, []byte(input.Content), 0o666)
+	case "Bash":
+		output, err := exec.CommandContext(ctx, "sh", "-c", input.Command).Output()
+		return string(output), err
+	default:
+		text, err := os.ReadFile(input.Path)
+		return string(text), err
+	}
+}
+
+func (s *session) permits(tool string) bool {
+	edits := s.mode == "acceptEdits" || s.mode == "auto"
+	return tool == "Read" || s.mode == "bypassPermissions" || tool == "Write" && edits || slices.Contains(s.allowed, tool)
+}
