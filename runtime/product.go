@@ -10,13 +10,15 @@ import (
 	"github.com/subagentd/subagentd/runtime/internal/clip"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
 	"github.com/subagentd/subagentd/runtime/internal/product"
+	"github.com/subagentd/subagentd/runtime/internal/product/claude"
 	"github.com/subagentd/subagentd/runtime/internal/product/codex"
 	"github.com/subagentd/subagentd/runtime/internal/tracing"
 )
 
 func productDrivers() map[protocol.Product]product.Driver {
 	return map[protocol.Product]product.Driver{
-		protocol.ProductCodex: codex.Run,
+		protocol.ProductClaudeCode: claude.Run,
+		protocol.ProductCodex:      codex.Run,
 	}
 }
 

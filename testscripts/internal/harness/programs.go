@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/subagentd/subagentd/testscripts/internal/fakeclaude"
 	"github.com/subagentd/subagentd/testscripts/internal/fakecodex"
 	"github.com/subagentd/subagentd/testscripts/internal/fakemcp"
 )
@@ -14,8 +15,9 @@ import (
 // programs are what the test binary does when started under another name, which saves building each.
 func programs() map[string]func(args []string) int {
 	return map[string]func([]string) int{
-		"fakecodex": fakecodex.Main,
-		"fakemcp":   fakemcp.Main,
+		"fakecodex":  fakecodex.Main,
+		"fakeclaude": fakeclaude.Main,
+		"fakemcp":    fakemcp.Main,
 
 		"claude": refuseToRun,
 		"codex":  refuseToRun,
