@@ -14,7 +14,7 @@ const (
 		stop_sequences stream system temperature thinking tool_choice tools top_k top_p`
 	// betaFields need an anthropic-beta header.
 	betaFields = ` billing_policy compaction context_management fallback_credit_token fallbacks mcp_servers
-		output_format resumption server_timeout_minutes thread`
+		output_format resumption safeguards server_timeout_minutes thread`
 	anthropicVersion = "2023-06-01"
 	// anthropicSDKVersion is what version 2 of the vendor's Go SDK sends.
 	anthropicSDKVersion  = "2026-10-21"

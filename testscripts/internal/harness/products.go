@@ -51,8 +51,11 @@ func peerProgram(tb testing.TB, pattern string) string {
 }
 
 func (p products) condition(name string) (bool, error) {
-	if name == "real" {
+	switch name {
+	case "real":
 		return p.real, nil
+	case "root":
+		return os.Getuid() == 0, nil
 	}
 	return peerCondition(name)
 }
