@@ -146,10 +146,10 @@ func (it item) call() (name, input string) {
 
 func (c *conversation) finishItem(call *toolCall, it item) {
 	text := cmp.Or(it.Output, it.Error.Message, joinText(it.Result.Content), it.Status)
-	switch {
-	case it.Status == "declined":
+	switch it.Status {
+	case "declined":
 		c.finish(call, text, true, notApproved)
-	case it.Status == "failed":
+	case "failed":
 		c.finish(call, text, true, c.refusalIn(text))
 	default:
 		c.finish(call, text, false, "")
