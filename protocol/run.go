@@ -66,6 +66,8 @@ type RunParams struct {
 	Schedule   Schedule   `json:"schedule,omitempty"`
 	Permission Permission `json:"permission,omitempty"`
 	Events     EventLevel `json:"events,omitempty"`
+	// Background makes the reply come at once, with the status "running".
+	Background bool `json:"background,omitempty"`
 	// RunID is the host's name for the run. Without one, subagentd makes one.
 	RunID string `json:"runId,omitempty"`
 	// TimeoutMs limits each child. Time in the queue or waiting for an approval doesn't count.
@@ -74,7 +76,7 @@ type RunParams struct {
 	Parent      Parent `json:"parent,omitzero"`
 }
 
-// Status says how an item or a run ended.
+// Status says how an item or a run ended, or that it has not.
 type Status string
 
 // Statuses.
@@ -84,11 +86,17 @@ const (
 	StatusFailed    Status = "failed"
 	StatusAborted   Status = "aborted"
 	StatusSkipped   Status = "skipped"
+
+	// StatusQueued and StatusRunning belong to work that has not ended.
+	StatusQueued  Status = "queued"
+	StatusRunning Status = "running"
+	// StatusInterrupted belongs to work whose process died.
+	StatusInterrupted Status = "interrupted"
 )
 
 // Values lists the statuses.
 func (Status) Values() []string {
-	return []string{"completed", "truncated", "failed", "aborted", "skipped"}
+	return []string{"completed", "truncated", "failed", "aborted", "skipped", "queued", "running", "interrupted"}
 }
 
 // Answered says whether the item gave an output to build on.
