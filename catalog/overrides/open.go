@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -104,7 +105,7 @@ func (s *Store) open(path string, flags sqlite3.OpenFlag, use func(database) err
 	if !info.Mode().IsRegular() {
 		return errors.New("it is not a regular file")
 	}
-	conn, err := sqlite3.OpenFlags(path, flags)
+	conn, err := sqlite3.OpenFlags(fileURI(path), flags|sqlite3.OPEN_URI)
 	if err != nil {
 		return err
 	}
@@ -113,6 +114,12 @@ func (s *Store) open(path string, flags sqlite3.OpenFlag, use func(database) err
 		return err
 	}
 	return use(database{conn})
+}
+
+// fileURI makes the write-ahead log as private as the database; this driver's default is 0666.
+func fileURI(path string) string {
+	escaped := strings.ReplaceAll(url.QueryEscape(path), "+", "%20")
+	return "file:" + escaped + "?modeof=" + escaped
 }
 
 func (s *Store) patience() time.Duration {
