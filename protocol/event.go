@@ -27,6 +27,7 @@ const (
 	EventToolFinished  EventType = "toolFinished"
 	EventTurnFinished  EventType = "turnFinished"
 	EventRetrying      EventType = "retrying"
+	EventSteered       EventType = "steered"
 	EventItemFinished  EventType = "itemFinished"
 	EventTextDelta     EventType = "textDelta"
 	EventThinkingDelta EventType = "thinkingDelta"
@@ -36,7 +37,7 @@ const (
 func (EventType) Values() []string {
 	return []string{
 		"runStarted", "itemStarted", "toolStarted", "toolFinished", "turnFinished",
-		"retrying", "itemFinished", "textDelta", "thinkingDelta",
+		"retrying", "steered", "itemFinished", "textDelta", "thinkingDelta",
 	}
 }
 
@@ -64,7 +65,7 @@ type Event struct {
 	CallID string `json:"callId,omitempty"`
 	// Input belongs to toolStarted. It is a string when the model sent no valid JSON.
 	Input json.RawMessage `json:"input,omitempty"`
-	// IsError and Preview, the start of the result, belong to toolFinished.
+	// IsError and Preview, the start of the result, belong to toolFinished. In steered, Preview starts the message.
 	IsError *bool  `json:"isError,omitempty"`
 	Preview string `json:"preview,omitempty"`
 

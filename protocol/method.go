@@ -42,6 +42,7 @@ func Methods() []MethodInfo {
 	return slices.Concat(
 		sidecarMethods(),
 		runMethods(),
+		controlMethods(),
 		[]MethodInfo{MethodMCPTest.info()},
 		subagentMethods(),
 		overrideMethods(),

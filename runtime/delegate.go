@@ -32,8 +32,9 @@ type delegatedItem struct {
 
 type delegation struct {
 	delegatedItem
-	Tasks []delegatedItem `json:"tasks,omitempty"`
-	Chain []delegatedItem `json:"chain,omitempty"`
+	Tasks      []delegatedItem `json:"tasks,omitempty"`
+	Chain      []delegatedItem `json:"chain,omitempty"`
+	Background bool            `json:"background,omitempty"`
 }
 
 const (
@@ -41,11 +42,14 @@ const (
 	itemListSchema = `{"type":"array","items":{"type":"object","properties":{` + itemProperties + `},"required":["agent","task"],"additionalProperties":false}}`
 
 	delegationSchema = `{"type":"object","properties":{` + itemProperties +
-		`,"tasks":` + itemListSchema + `,"chain":` + itemListSchema + `},"additionalProperties":false}`
+		`,"tasks":` + itemListSchema + `,"chain":` + itemListSchema + `,"background":{"type":"boolean"}},"additionalProperties":false}`
 
 	delegationGuide = `Delegate work to subagents. They don't see this conversation, so make each task self-contained. ` +
 		`Give one of: agent and task; tasks, run in parallel; chain, run in order, where <previous> in a task is the prior step's output. ` +
-		`Set model, thinking (off, low, medium, high, max) or cwd (a folder in the project) only when needed.`
+		`Set model, thinking (off, low, medium, high, max) or cwd (a folder in the project) only when needed. ` +
+		`background returns a runId at once.`
+
+	collectGuide = "It goes on in the background. To get its result, call " + controlToolName + " with the action wait and this runId."
 )
 
 func (s *scope) describeDelegation() protocol.Tool {
@@ -85,7 +89,7 @@ func (e *Engine) delegate(ctx context.Context, call parentCall) (toolWork, error
 	if count := len(input.Tasks) + len(input.Chain); count > maxDelegatedItems {
 		return retry(call, protocol.Errorf(protocol.CodeLimitExceeded, "the call has %d items", count).WithHint("give at most %d", maxDelegatedItems))
 	}
-	return e.runForModel(ctx, call, protocol.RunParams{Item: input.item(), Tasks: hostItems(input.Tasks), Chain: hostItems(input.Chain)})
+	return e.runForModel(ctx, call, protocol.RunParams{Item: input.item(), Tasks: hostItems(input.Tasks), Chain: hostItems(input.Chain), Background: input.Background})
 }
 
 // runForModel runs the items that a model asked for, under the options that the host set.
@@ -103,9 +107,13 @@ func (e *Engine) runForModel(ctx context.Context, call parentCall, params protoc
 	if err != nil {
 		return nil, err
 	}
-	return func() (protocol.ToolCallResult, error) {
-		result := r.execute()
-		answered := slices.ContainsFunc(result.Results, func(it protocol.ItemResult) bool { return it.Status.Answered() })
-		return protocol.ToolCallResult{Text: result.Text, IsError: !answered, Details: &result}, nil
-	}, nil
+	return func() (protocol.ToolCallResult, error) { return resultForModel(r.start(call.replied)), nil }, nil
+}
+
+func resultForModel(result protocol.RunResult) protocol.ToolCallResult {
+	if result.Status == protocol.StatusRunning {
+		return protocol.ToolCallResult{Text: result.Text + "\n" + collectGuide, Details: &result}
+	}
+	answered := slices.ContainsFunc(result.Results, func(it protocol.ItemResult) bool { return it.Status.Answered() })
+	return protocol.ToolCallResult{Text: result.Text, IsError: !answered, Details: &result}
 }

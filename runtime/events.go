@@ -8,9 +8,10 @@ import (
 
 // emitter numbers and sends one run's events.
 type emitter struct {
-	host   Host
-	level  protocol.EventLevel
-	origin protocol.Origin
+	host     Host
+	level    protocol.EventLevel
+	origin   protocol.Origin
+	progress *progress
 
 	// mu is held while an event is queued, so that seq order is wire order.
 	mu  sync.Mutex
@@ -19,12 +20,14 @@ type emitter struct {
 
 func (e *emitter) send(event protocol.Event) {
 	if e.level == protocol.EventsNone {
+		e.progress.apply(event)
 		return
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.seq++
 	event.Origin, event.Seq = e.origin, e.seq
+	e.progress.apply(event)
 	e.host.Notify(protocol.NotifyRunEvent.Name, event)
 }
 

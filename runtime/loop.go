@@ -16,7 +16,7 @@ const (
 // converse alternates between the model and its tools until the model answers or a limit is met.
 func (c *child) converse(ctx context.Context) outcome {
 	c.append(c.taskMessage())
-	for range c.agent.MaxTurns {
+	for turns := 0; turns < c.agent.MaxTurns; turns++ {
 		response, err := c.askModel(ctx, false)
 		if err != nil {
 			return c.failed(err)
@@ -31,7 +31,10 @@ func (c *child) converse(ctx context.Context) outcome {
 			c.callTools(ctx, calls)
 		case strings.TrimSpace(response.Message.Text()) != "":
 			c.append(response.Message)
-			return completed()
+			if !c.steered() {
+				return completed()
+			}
+			turns-- // It had finished in time, so the message must not truncate it.
 		case c.messages[len(c.messages)-1].Role == llm.RoleToolResult:
 			// Models sometimes fall silent after a tool result; asking once saves the work.
 			c.append(llm.UserText(answerPrompt))
@@ -68,6 +71,7 @@ func (c *child) askModel(ctx context.Context, forbidTools bool) (llm.Response, e
 	if err := ctx.Err(); err != nil {
 		return llm.Response{}, err
 	}
+	c.takeSteering()
 	c.turn++
 	c.span.StartTurn(c.turn)
 	request := llm.Request{

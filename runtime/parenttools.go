@@ -28,11 +28,16 @@ type parentCall struct {
 	protocol.ToolCallParams
 	scope     *scope
 	requestID json.RawMessage
+	// replied is closed when the host has the result. It is nil for a call of session/prompt's model.
+	replied <-chan struct{}
 }
+
+func (call parentCall) ofPrompt() bool { return call.replied == nil }
 
 // parentTools is the one list that both the launch and tool/call read.
 func (s *scope) parentTools() []parentTool {
-	return slices.Concat([]parentTool{{name: delegateToolName, describe: s.describeDelegation, start: (*Engine).delegate}}, s.skillTool(), s.boundTools())
+	return slices.Concat([]parentTool{{name: delegateToolName, describe: s.describeDelegation, start: (*Engine).delegate}}, s.skillTool(), s.boundTools(),
+		[]parentTool{controlTool()})
 }
 
 // CallTool executes a model's call to one of the launch's tools.
@@ -42,13 +47,14 @@ func (e *Engine) CallTool(ctx context.Context, requestID json.RawMessage, params
 		return nil, err
 	}
 	params.Input = unwrapInput(params.Input)
+	call := parentCall{params, s, requestID, ctx.Done()}
 	if strings.HasPrefix(params.Name, mcppool.Prefix) {
-		return e.callMCP(ctx, parentCall{params, s, requestID})
+		return e.callMCP(ctx, call)
 	}
 	var names []string
 	for _, offered := range s.parentTools() {
 		if offered.name == params.Name {
-			return offered.start(e, ctx, parentCall{params, s, requestID})
+			return offered.start(e, ctx, call)
 		}
 		names = append(names, offered.name)
 	}

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"slices"
 	"strings"
+	"time"
 
 	json "github.com/goccy/go-json"
 
@@ -27,11 +28,16 @@ type run struct {
 	// span is nil, and still usable, with tracing off.
 	span *tracing.Span
 	// done is closed when the run has ended.
-	done chan struct{}
+	done      chan struct{}
+	startedAt time.Time
+	// inboxes are by item index.
+	inboxes []inbox
+	kept    *record
 }
 
 // Run checks every item and registers the run, so that an Abort made right after finds it.
-// When ctx ends the run is aborted, and still gives its result.
+// When ctx ends the run is aborted, and still gives its result. A background run instead
+// begins then, so ctx must end once the host has its reply.
 func (e *Engine) Run(ctx context.Context, requestID json.RawMessage, params protocol.RunParams) (func() (protocol.RunResult, error), error) {
 	if err := checkRunOptions(params); err != nil {
 		return nil, err
@@ -48,17 +54,23 @@ func (e *Engine) Run(ctx context.Context, requestID json.RawMessage, params prot
 	if err != nil {
 		return nil, err
 	}
-	return func() (protocol.RunResult, error) { return r.execute(), nil }, nil
+	return func() (protocol.RunResult, error) { return r.start(ctx.Done()), nil }, nil
 }
 
 // accept registers a run, which must then be executed.
 func (e *Engine) accept(ctx context.Context, requestID json.RawMessage, p *plan) (*run, error) {
 	r := &run{plan: p, engine: e, key: strings.ToLower(rand.Text()[:16]), requestID: requestID, done: make(chan struct{})}
 	r.id = cmp.Or(p.params.RunID, "run_"+r.key)
+	r.startedAt, r.inboxes = time.Now(), make([]inbox, len(p.items))
+	r.kept = &record{ofModel: p.fromModel, ofPrompt: p.items[0].lead != nil}
 	r.events = &emitter{
-		host:   e.options.Host,
-		level:  cmp.Or(p.params.Events, protocol.EventsProgress),
-		origin: protocol.Origin{RunID: r.id, SessionID: p.parent.SessionID, ToolCallID: p.parent.ToolCallID},
+		progress: newProgress(p.items),
+		host:     e.options.Host,
+		level:    cmp.Or(p.params.Events, protocol.EventsProgress),
+		origin:   protocol.Origin{RunID: r.id, SessionID: p.parent.SessionID, ToolCallID: p.parent.ToolCallID},
+	}
+	if p.params.Background {
+		ctx = context.WithoutCancel(ctx)
 	}
 	ctx, r.abort = context.WithCancel(ctx)
 	for _, it := range p.items {
@@ -73,16 +85,16 @@ func (e *Engine) accept(ctx context.Context, requestID json.RawMessage, p *plan)
 	return r, nil
 }
 
-func (r *run) execute() protocol.RunResult {
+func (r *run) execute() (result protocol.RunResult) {
 	defer r.engine.working.Done()
 	defer close(r.done)
-	defer r.engine.runs.remove(r)
+	defer r.conclude(&result)
 	defer r.abort()
 	defer context.AfterFunc(r.engine.closing, r.abort)()
 
 	r.announce()
 	r.runSteps()
-	result := r.result()
+	result = r.result()
 	r.span.EndRun(result)
 	return result
 }
@@ -99,6 +111,7 @@ func (r *run) result() protocol.RunResult {
 	result := protocol.RunResult{RunID: r.id, Mode: r.mode, Results: make([]protocol.ItemResult, len(r.items))}
 	for i, it := range r.items {
 		result.Results[i] = it.result
+		r.noteUndelivered(&result.Results[i])
 		result.Usage = result.Usage.Add(it.result.Usage)
 	}
 	result.Status = overallStatus(result.Results)
@@ -121,11 +134,15 @@ func (e *Engine) Abort(params protocol.AbortParams) (protocol.AbortResult, error
 	if err != nil {
 		return protocol.AbortResult{}, err
 	}
-	if params.Index == nil {
+	return r.stopWork(params.Index)
+}
+
+func (r *run) stopWork(index *int) (protocol.AbortResult, error) {
+	if index == nil {
 		r.abort()
 		return protocol.AbortResult{Aborted: true}, nil
 	}
-	it, err := r.item(*params.Index)
+	it, err := r.item(*index)
 	if err != nil {
 		return protocol.AbortResult{}, err
 	}

@@ -32,7 +32,13 @@ func (l *lead) takeDetails() any {
 		return nil
 	}
 	details := l.details
-	l.details, l.runs = nil, append(l.runs, *details)
+	l.details = nil
+	// A background run is met twice: when it starts, and when it is waited for.
+	if started := slices.IndexFunc(l.runs, func(known protocol.RunResult) bool { return known.RunID == details.RunID }); started >= 0 {
+		l.runs[started] = *details
+	} else {
+		l.runs = append(l.runs, *details)
+	}
 	return details
 }
 

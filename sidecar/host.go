@@ -3,6 +3,7 @@ package sidecar
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	json "github.com/goccy/go-json"
@@ -26,6 +27,8 @@ type host struct {
 	lastID int
 	// waiting holds our unanswered requests by idKey. It is nil once no answer can come.
 	waiting map[string]chan protocol.Message
+	// approvals are the permission requests among those, oldest first.
+	approvals []protocol.PendingApproval
 }
 
 func newHost(out *outbox, logf func(string, ...any)) *host {
@@ -45,7 +48,7 @@ func (h *host) Request(ctx context.Context, method string, params, result any) e
 	if ctx.Err() != nil {
 		return withdrawn(method)
 	}
-	id, answers := h.expectAnswer()
+	id, answers := h.expectAnswer(params)
 	if answers == nil {
 		return unanswerable(method)
 	}
@@ -98,7 +101,7 @@ func unanswerable(method string) error {
 }
 
 // expectAnswer makes ids that a host's own counter can't collide with.
-func (h *host) expectAnswer() (json.RawMessage, <-chan protocol.Message) {
+func (h *host) expectAnswer(params any) (json.RawMessage, <-chan protocol.Message) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.waiting == nil {
@@ -108,7 +111,22 @@ func (h *host) expectAnswer() (json.RawMessage, <-chan protocol.Message) {
 	id := fmt.Appendf(nil, `"sidecar-%d"`, h.lastID)
 	answers := make(chan protocol.Message, 1)
 	h.waiting[idKey(id)] = answers
+	if request, ok := params.(protocol.PermissionRequest); ok {
+		h.approvals = append(h.approvals, protocol.PendingApproval{ID: id, PermissionRequest: request})
+	}
 	return id, answers
+}
+
+func (h *host) pendingApprovals(runID string) []protocol.PendingApproval {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	pending := []protocol.PendingApproval{}
+	for _, approval := range h.approvals {
+		if approval.RunID == runID {
+			pending = append(pending, approval)
+		}
+	}
+	return pending
 }
 
 // claim returns the channel of a waiting request, to one caller only.
@@ -118,6 +136,7 @@ func (h *host) claim(id json.RawMessage) chan<- protocol.Message {
 	defer h.mu.Unlock()
 	answers := h.waiting[key]
 	delete(h.waiting, key)
+	h.approvals = slices.DeleteFunc(h.approvals, func(approval protocol.PendingApproval) bool { return idKey(approval.ID) == key })
 	return answers
 }
 

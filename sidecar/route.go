@@ -22,6 +22,7 @@ func (s *server) areas() []area {
 	return []area{
 		{"sidecar", s.sidecarRoutes()},
 		{"run", s.runRoutes()},
+		{"background", s.controlRoutes()},
 		{"subagent", s.subagentRoutes()},
 		{"override", s.overrideRoutes()},
 		{"skills", s.skillRoutes()},

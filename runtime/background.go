@@ -1,0 +1,93 @@
+package runtime
+
+import (
+	"context"
+	"runtime/debug"
+	"time"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+// start executes a run and gives its result. A background run is only set going, once replied
+// is closed, so that the host has its id before anything else about it. Nil doesn't wait.
+func (r *run) start(replied <-chan struct{}) protocol.RunResult {
+	if !r.params.Background {
+		return r.execute()
+	}
+	accepted := r.resultSoFar()
+	go func() {
+		defer func() {
+			if fault := recover(); fault != nil {
+				r.engine.options.Logf("run %s panicked: %v\n%s", r.id, fault, debug.Stack())
+			}
+		}()
+		if replied != nil {
+			select {
+			case <-replied:
+			case <-r.engine.closing.Done():
+			}
+		}
+		r.execute()
+	}()
+	return accepted
+}
+
+// conclude keeps the result, then announces it: a host that hears of the end can ask about it.
+func (r *run) conclude(result *protocol.RunResult) {
+	if result.Status == "" {
+		*result = r.resultSoFar()
+		result.Status, result.Text = protocol.StatusFailed, "The run failed because of a bug in subagentd; its stderr has the stack."
+	}
+	final := r.state()
+	final.Status, final.Usage, final.Result, final.EndedAt = result.Status, result.Usage, new(*result), timestamp(time.Now())
+	encoded, _ := protocol.Marshal(final) // What can't be encoded fails the reply, and is reported there.
+	r.kept.final, r.kept.bytes = final, len(encoded)
+	r.engine.runs.retire(r)
+	if r.params.Background {
+		r.engine.options.Host.Notify(protocol.NotifyRunFinished.Name,
+			protocol.RunFinished{RunResult: *result, SessionID: final.SessionID, ToolCallID: final.ToolCallID})
+	}
+}
+
+// Wait gives a run's result when it has ended. Neither ctx nor the timeout stops the run.
+func (e *Engine) Wait(ctx context.Context, params protocol.WaitParams) (func() (protocol.WaitResult, error), error) {
+	if err := checkPatience(params.TimeoutMs); err != nil {
+		return nil, err
+	}
+	found, known := e.runs.lookUp(params.RunID)
+	if !known {
+		return nil, unknownRun(params.RunID)
+	}
+	return func() (protocol.WaitResult, error) { return found.wait(ctx, params.TimeoutMs) }, nil
+}
+
+func checkPatience(timeoutMs *int) error {
+	if timeoutMs != nil && (*timeoutMs < 0 || *timeoutMs > maxTimeoutMs) {
+		return invalid("timeoutMs cannot be %d", *timeoutMs).WithHint("give 0 to %d, or leave it out", maxTimeoutMs)
+	}
+	return nil
+}
+
+// after never fires for nil.
+func after(timeoutMs *int) <-chan time.Time {
+	if timeoutMs == nil {
+		return nil
+	}
+	return time.After(time.Duration(*timeoutMs) * time.Millisecond)
+}
+
+func (e entry) wait(ctx context.Context, timeoutMs *int) (protocol.WaitResult, error) {
+	if e.active != nil {
+		select {
+		case <-e.active.done:
+		case <-after(timeoutMs):
+		case <-ctx.Done():
+		}
+		select {
+		case <-e.active.done:
+		default:
+			return protocol.WaitResult{RunResult: e.active.resultSoFar(), TimedOut: true}, ctx.Err()
+		}
+	}
+	return protocol.WaitResult{RunResult: *e.final.Result}, nil
+}
