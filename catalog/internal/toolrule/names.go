@@ -189,5 +189,5 @@ func Covers(rules []string, tool string) bool {
 // a definition or to a parent model.
 func Reserved(name string) bool {
 	name = strings.ToLower(name)
-	return translate(name) != nil || name == "subagent" || name == "none" || strings.HasPrefix(name, mcpPrefix)
+	return translate(name) != nil || name == "subagent" || name == "subagent_control" || name == "none" || strings.HasPrefix(name, mcpPrefix)
 }
