@@ -76,7 +76,7 @@ func (g *registry) add(r *run) error {
 	if g.active == nil {
 		g.active = map[string]*run{}
 	}
-	sameID := func(old *record) bool { return old.final.RunID == r.id }
+	sameID := func(old *record) bool { return old.final.RunID == r.id && !r.bareCall() }
 	g.background, g.foreground = slices.DeleteFunc(g.background, sameID), slices.DeleteFunc(g.foreground, sameID)
 	g.added++
 	g.active[r.id], r.kept.order = r, g.added
@@ -97,6 +97,15 @@ func (g *registry) checkFree(id string) error {
 	return nil
 }
 
+// bareCall says that this is a parent's MCP call. It can be aborted, but has no result to list or wait for.
+func (r *run) bareCall() bool { return r.mode == "" }
+
+func (g *registry) remove(r *run) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	delete(g.active, r.id)
+}
+
 // retire moves a run to its shelf in one step, so that no query misses it.
 func (g *registry) retire(r *run) {
 	g.mu.Lock()
@@ -112,7 +121,7 @@ func (g *registry) retire(r *run) {
 func (g *registry) lookUp(id string) (entry, bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if r := g.active[id]; r != nil {
+	if r := g.active[id]; r != nil && !r.bareCall() {
 		return entry{r.kept, r}, true
 	}
 	for _, ended := range slices.Concat(g.background, g.foreground) {
@@ -125,6 +134,12 @@ func (g *registry) lookUp(id string) (entry, bool) {
 
 // find is for what only an active run can do.
 func (g *registry) find(id string) (*run, error) {
+	g.mu.Lock()
+	active := g.active[id]
+	g.mu.Unlock()
+	if active != nil {
+		return active, nil
+	}
 	found, known := g.lookUp(id)
 	switch {
 	case !known:
@@ -143,7 +158,9 @@ func (g *registry) entries() []entry {
 	defer g.mu.Unlock()
 	var known []entry
 	for _, r := range g.active {
-		known = append(known, entry{r.kept, r})
+		if !r.bareCall() {
+			known = append(known, entry{r.kept, r})
+		}
 	}
 	for _, ended := range slices.Concat(g.background, g.foreground) {
 		known = append(known, entry{record: ended})
