@@ -86,6 +86,7 @@ type Event struct {
 // PlannedItem is an item as runStarted announces it.
 type PlannedItem struct {
 	Index int    `json:"index"`
+	Step  int    `json:"step"`
 	Agent string `json:"agent"`
 	Task  string `json:"task"`
 	Model string `json:"model"`

@@ -56,12 +56,18 @@ type Item struct {
 	Images []Image `json:"images,omitzero"`
 }
 
+// Step is one link of a chain: an item, or else Tasks, which run side by side.
+type Step struct {
+	Item
+	Tasks []Item `json:"tasks,omitempty"`
+}
+
 // RunParams ask for exactly one of: agent and task, tasks, or chain.
 type RunParams struct {
 	Item
 	Tasks []Item `json:"tasks,omitempty"`
 	// Chain runs in order; <previous> and {previous} in a task stand for the prior step's output.
-	Chain      []Item     `json:"chain,omitempty"`
+	Chain      []Step     `json:"chain,omitempty"`
 	Mode       Mode       `json:"mode,omitempty"`
 	Schedule   Schedule   `json:"schedule,omitempty"`
 	Permission Permission `json:"permission,omitempty"`
@@ -116,7 +122,9 @@ type RunResult struct {
 
 // ItemResult is the outcome of one child.
 type ItemResult struct {
-	Index       int    `json:"index"`
+	Index int `json:"index"`
+	// Step is the item's place in a chain, from 0. Outside a chain it is 0.
+	Step        int    `json:"step"`
 	Agent       string `json:"agent"`
 	AgentSource Source `json:"agentSource,omitempty"`
 	// Product is set when Agent is the name of a product instance.

@@ -89,7 +89,7 @@ func (e *Engine) delegate(ctx context.Context, call parentCall) (toolWork, error
 	if count := len(input.Tasks) + len(input.Chain); count > maxDelegatedItems {
 		return retry(call, protocol.Errorf(protocol.CodeLimitExceeded, "the call has %d items", count).WithHint("give at most %d", maxDelegatedItems))
 	}
-	return e.runForModel(ctx, call, protocol.RunParams{Item: input.item(), Tasks: hostItems(input.Tasks), Chain: hostItems(input.Chain), Background: input.Background})
+	return e.runForModel(ctx, call, protocol.RunParams{Item: input.item(), Tasks: hostItems(input.Tasks), Chain: hostSteps(input.Chain), Background: input.Background})
 }
 
 // runForModel runs the items that a model asked for, under the options that the host set.

@@ -19,6 +19,7 @@ import (
 // item is one task of a run. Other goroutines may use only stop and ended until the run is over.
 type item struct {
 	index       int
+	step        int
 	task        string
 	cwd         string
 	agent       *catalog.Subagent
@@ -118,7 +119,7 @@ func (r *run) finishItem(it *item, ending outcome, took time.Duration) {
 	it.endSession(ending)
 	redact := r.profile.Redact
 	it.result = protocol.ItemResult{
-		Index: it.index, Agent: it.agent.Name, AgentSource: it.agent.Source, Task: it.task,
+		Index: it.index, Step: it.step, Agent: it.agent.Name, AgentSource: it.agent.Source, Task: it.task,
 		Status: ending.status, Output: redact(it.output), ChildSession: it.session.Ref(),
 		Model: it.model.String(), ModelSource: it.modelSource,
 		Usage: it.usage, DurationMs: took.Milliseconds(), Denials: it.denials, Diagnostics: it.diagnostics,

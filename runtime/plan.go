@@ -52,7 +52,7 @@ func newPlan(s *scope, params protocol.RunParams, fromModel bool) (*plan, error)
 	if err != nil {
 		return nil, err
 	}
-	if count := len(params.Tasks) + len(params.Chain); count > maxItems {
+	if count := countItems(params); count > maxItems {
 		return nil, protocol.Errorf(protocol.CodeLimitExceeded, "the run has %d items", count).
 			WithHint("split it into runs of at most %d", maxItems)
 	}
@@ -65,7 +65,7 @@ func newPlan(s *scope, params protocol.RunParams, fromModel bool) (*plan, error)
 		return p, p.addStep("tasks", params.Tasks...)
 	}
 	for i, step := range params.Chain {
-		if err := p.addStep("", step); err != nil {
+		if err := p.addChainStep(step); err != nil {
 			return nil, fmt.Errorf("chain[%d]: %w", i, err)
 		}
 	}
@@ -119,7 +119,7 @@ func (p *plan) planItem(request protocol.Item) (*item, error) {
 	if strings.TrimSpace(request.Task) == "" {
 		return nil, invalid("task is empty").WithHint("say what the subagent should do")
 	}
-	planned := &item{index: len(p.items), task: request.Task}
+	planned := &item{index: len(p.items), step: len(p.steps), task: request.Task}
 	if request.Provider != "" {
 		if err := p.chooseInstance(planned, request); err != nil {
 			return nil, err

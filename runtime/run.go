@@ -102,7 +102,7 @@ func (r *run) execute() (result protocol.RunResult) {
 func (r *run) announce() {
 	planned := make([]protocol.PlannedItem, len(r.items))
 	for i, it := range r.items {
-		planned[i] = protocol.PlannedItem{Index: i, Agent: it.agent.Name, Task: it.task, Model: it.model.String()}
+		planned[i] = protocol.PlannedItem{Index: i, Step: it.step, Agent: it.agent.Name, Task: it.task, Model: it.model.String()}
 	}
 	r.events.send(protocol.Event{Type: protocol.EventRunStarted, RequestID: r.requestID, Mode: r.mode, Items: planned})
 }

@@ -19,7 +19,7 @@ func (r *run) runSteps() {
 	}
 	for i, step := range r.steps {
 		if i > 0 {
-			handOver(r.steps[i-1][0].result.Output, step)
+			handOver(outputOf(r.steps[i-1]), step)
 		}
 		r.runStep(step)
 		if stopped := slices.IndexFunc(step, func(it *item) bool { return !it.result.Status.Answered() }); stopped >= 0 {

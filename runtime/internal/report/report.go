@@ -49,11 +49,7 @@ func Text(run protocol.RunResult, save func(whole string) (path string, err erro
 func sectionOf(run protocol.RunResult, result protocol.ItemResult) section {
 	s := section{output: result.Output}
 	if run.Mode != protocol.ModeSingle {
-		noun := "Task"
-		if run.Mode == protocol.ModeChain {
-			noun = "Step"
-		}
-		s.head = fmt.Sprintf("## %s %d of %d (%s): %s\n", noun, result.Index+1, len(run.Results), result.Agent, result.Status)
+		s.head = fmt.Sprintf("## %s (%s): %s\n", place(run, result), result.Agent, result.Status)
 	} else if result.Status != protocol.StatusCompleted {
 		s.head = fmt.Sprintf("%s: %s\n", result.Agent, result.Status)
 	}
@@ -67,6 +63,22 @@ func sectionOf(run protocol.RunResult, result protocol.ItemResult) section {
 		s.foot += "\n\n[Refused: " + denial.Reason + "]"
 	}
 	return s
+}
+
+// place says where in the run an item is.
+func place(run protocol.RunResult, result protocol.ItemResult) string {
+	all := run.Results
+	if run.Mode != protocol.ModeChain {
+		return fmt.Sprintf("Task %d of %d", result.Index+1, len(all))
+	}
+	step := fmt.Sprintf("Step %d of %d", result.Step+1, all[len(all)-1].Step+1)
+	byStep := func(it protocol.ItemResult, step int) int { return it.Step - step }
+	first, _ := slices.BinarySearchFunc(all, result.Step, byStep)
+	end, _ := slices.BinarySearchFunc(all, result.Step+1, byStep)
+	if end-first == 1 {
+		return step
+	}
+	return fmt.Sprintf("%s, task %d of %d", step, result.Index-first+1, end-first)
 }
 
 func join(sections []section) string {

@@ -35,9 +35,9 @@ func (t tour) play() error {
 	}
 
 	t.view.caption("3. Chain: the second step gets the first one's answer in place of <previous>.")
-	err = t.delegate(protocol.RunParams{RunID: "review", Chain: []protocol.Item{
-		{Agent: "explorer", Task: "Read how the README begins."},
-		{Agent: "code-reviewer", Task: "Check this against the code: <previous>"},
+	err = t.delegate(protocol.RunParams{RunID: "review", Chain: []protocol.Step{
+		{Item: protocol.Item{Agent: "explorer", Task: "Read how the README begins."}},
+		{Item: protocol.Item{Agent: "code-reviewer", Task: "Check this against the code: <previous>"}},
 	}})
 	if err != nil {
 		return err
