@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/subagentd/subagentd/catalog/checkout"
 	"github.com/subagentd/subagentd/protocol"
 )
 
@@ -64,10 +65,9 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// gitRoot takes a .git file too, as worktrees and submodules have.
 func gitRoot(project string) string {
 	for folder := project; ; folder = filepath.Dir(folder) {
-		if exists(filepath.Join(folder, ".git")) {
+		if checkout.IsTop(folder) {
 			return folder
 		}
 		if folder == filepath.Dir(folder) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/subagentd/subagentd/catalog/checkout"
 	"github.com/subagentd/subagentd/runtime/internal/tool/files/internal/text"
 )
 
@@ -25,7 +26,7 @@ func rulesAbove(start, project string) *ignoreFile {
 	var rules *ignoreFile
 	var parents []string
 	for folder := start; ; {
-		if _, err := os.Lstat(filepath.Join(folder, ".git")); err == nil {
+		if checkout.IsTop(folder) {
 			rules = repositoryRules(folder)
 			break
 		}

@@ -13,6 +13,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/subagentd/subagentd/catalog/checkout"
 )
 
 // Entry is a file, folder or link. A folder that can't be read comes a second time, with Err.
@@ -93,7 +95,7 @@ func (w *walker) list(folder string, rules *ignoreFile) listing {
 		return slices.ContainsFunc(all, func(entry fs.DirEntry) bool { return entry.Name() == name })
 	}
 	if !w.options.IncludeIgnored {
-		if has(".git") {
+		if has(".git") && checkout.IsTop(folder) {
 			rules = repositoryRules(folder)
 		}
 		if has(".gitignore") {
