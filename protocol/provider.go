@@ -49,8 +49,9 @@ type Provider struct {
 	// Model is null when the product's own settings decide.
 	Model          *string `json:"model"`
 	PermissionMode string  `json:"permissionMode"`
-	// CanWrite says that a read-only run refuses the instance.
-	CanWrite bool   `json:"canWrite"`
+	// CanWrite is true when the mode allows writes, and a read-only run then refuses the instance.
+	// Otherwise it is null: the user's own settings in the product may still allow some.
+	CanWrite *bool  `json:"canWrite"`
 	Command  string `json:"command"`
 	// EnvNames are the names under env, without their values.
 	EnvNames        []string `json:"envNames"`

@@ -64,7 +64,7 @@ func (p *plan) checkProductItem(request protocol.Item) error {
 }
 
 func checkProductPermission(instance *profile.Instance, permission protocol.Permission) error {
-	if permission != protocol.PermissionReadOnly || !instance.CanWrite {
+	if permission != protocol.PermissionReadOnly || !instance.ModeWrites() {
 		return nil
 	}
 	return protocol.Errorf(protocol.CodeReadOnly, "the run is read-only, but provider %s can write: its permissionMode is %s",
@@ -91,8 +91,8 @@ func (s *scope) delegates(tool string) bool {
 }
 
 func describeBound(bound profile.BoundTool) protocol.Tool {
-	ability := "Don't rely on it to change files."
-	if bound.Instance.CanWrite {
+	ability := "It can change files only if the user's own settings allow it."
+	if bound.Instance.ModeWrites() {
 		ability = "It can change files."
 	}
 	description := fmt.Sprintf("Delegate one task to %s (%s). It doesn't see this conversation, so make the task self-contained. %s "+

@@ -22,6 +22,9 @@ type Instance struct {
 	env  map[string]string
 }
 
+// ModeWrites says whether the permission mode itself allows writes.
+func (i *Instance) ModeWrites() bool { return i.CanWrite != nil && *i.CanWrite }
+
 // BoundTool is a tool of the launch that runs its task on one instance.
 type BoundTool struct {
 	Name, Description string
@@ -60,9 +63,13 @@ func (p *Profile) newInstance(config protocol.ProviderConfig) *Instance {
 		// Left relative, it would name a file of whichever project is open.
 		command = p.AbsPath(command)
 	}
+	var canWrite *bool
+	if !slices.Contains(facts.safeModes, mode) {
+		canWrite = new(true)
+	}
 	return &Instance{Title: facts.title, Args: config.Args, env: config.Env, Provider: protocol.Provider{
 		ProviderName: instanceName(config), Product: config.Product, Model: config.Model,
-		PermissionMode: mode, CanWrite: !slices.Contains(facts.safeModes, mode), Command: command,
+		PermissionMode: mode, CanWrite: canWrite, Command: command,
 		EnvNames: append([]string{}, slices.Sorted(maps.Keys(config.Env))...), Tools: []string{},
 		DisposeGraceMs: valueOr(config.DisposeGraceMs, defaultGraceMs), ProjectSettings: config.ProjectSettings,
 	}}
