@@ -73,16 +73,22 @@ const basePrompt = `You are a subagent: another agent has delegated one task to 
 
 // systemPrompt holds nothing that varies between runs, which keeps prompt caches warm.
 func (c *child) systemPrompt() string {
-	instructions, diagnostics := c.run.engine.options.Catalog.Instructions(c.run.root, c.cwd)
-	c.diagnostics = append(c.diagnostics, diagnostics...)
+	instructions := c.run.projectInstructions(c.item)
 	setting := fmt.Sprintf("Working directory: %s\nPlatform: %s", c.cwd, goruntime.GOOS)
 	if c.permission == protocol.PermissionReadOnly {
 		setting += "\nThis task is read-only: writing files and running commands will be refused."
 	}
-	if instructions != "" {
-		instructions = "# Project instructions\n\n" + instructions
-	}
 	return paragraphs(c.agent.Body, c.role(), setting, instructions, c.preloadedSkills())
+}
+
+// projectInstructions notes on the item what could not be read.
+func (r *run) projectInstructions(it *item) string {
+	instructions, diagnostics := r.engine.options.Catalog.Instructions(r.root, it.cwd)
+	it.diagnostics = append(it.diagnostics, diagnostics...)
+	if instructions == "" {
+		return ""
+	}
+	return "# Project instructions\n\n" + instructions
 }
 
 func paragraphs(parts ...string) string {

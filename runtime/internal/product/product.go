@@ -25,7 +25,9 @@ type Job struct {
 	ReadOnly bool
 	// ProjectSettings lets the product load the project's own settings and hooks.
 	ProjectSettings bool
-	Grace           time.Duration
+	// Instructions reads the project's instruction files, for a product that won't load them itself. It may give "".
+	Instructions func() string
+	Grace        time.Duration
 }
 
 // Observer hears of a job's progress, on the Driver's goroutine. No field is nil.

@@ -2,6 +2,7 @@
 package fakeclaude
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -17,6 +18,7 @@ type object = map[string]any
 
 type session struct {
 	model, mode, tools string
+	system             string
 	maxTurns           int
 	allowed            []string
 
@@ -39,6 +41,7 @@ func Main(args []string) int {
 	flags.StringVar(&s.model, "model", "", "")
 	flags.StringVar(&s.mode, "permission-mode", "default", "")
 	flags.StringVar(&s.tools, "tools", "Bash,Read,Write", "")
+	flags.StringVar(&s.system, "append-system-prompt", "", "")
 	flags.IntVar(&s.maxTurns, "max-turns", 0, "")
 	if flags.Parse(args) != nil {
 		return 1
@@ -50,13 +53,18 @@ func Main(args []string) int {
 	s.loadSettings(*sources)
 
 	var prompt struct {
+		Type    string
 		Message struct{ Content string }
+		Request struct{ AppendSystemPrompt string }
 	}
 	input := json.NewDecoder(os.Stdin)
-	if err := input.Decode(&prompt); err != nil {
-		fmt.Fprintln(os.Stderr, "no task on stdin:", err)
-		return 1
+	for prompt.Type != "user" {
+		if err := input.Decode(&prompt); err != nil {
+			fmt.Fprintln(os.Stderr, "no task on stdin:", err)
+			return 1
+		}
 	}
+	s.system = cmp.Or(prompt.Request.AppendSystemPrompt, s.system)
 	ctx, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
 	go func() {

@@ -44,7 +44,7 @@ func (s *session) ask(ctx context.Context) ([]block, int, error) {
 	for name := range strings.SplitSeq(s.tools, ",") {
 		tools = append(tools, object{"name": name, "input_schema": object{"type": "object"}})
 	}
-	body, err := json.Marshal(object{"model": s.model, "max_tokens": 32000, "stream": true, "tools": tools, "messages": s.history})
+	body, err := json.Marshal(object{"model": s.model, "max_tokens": 32000, "stream": true, "system": "You are a fake. " + s.system, "tools": tools, "messages": s.history})
 	if err != nil {
 		return nil, 0, err
 	}

@@ -22,10 +22,11 @@ const threadID, turnID = "thread-1", "turn-1"
 type object = map[string]any
 
 type config struct {
-	Model       string `toml:"model"`
-	Provider    string `toml:"model_provider"`
-	SandboxMode string `toml:"sandbox_mode"`
-	Providers   map[string]struct {
+	Model        string `toml:"model"`
+	Provider     string `toml:"model_provider"`
+	SandboxMode  string `toml:"sandbox_mode"`
+	Instructions string `toml:"developer_instructions"`
+	Providers    map[string]struct {
 		BaseURL string `toml:"base_url"`
 		EnvKey  string `toml:"env_key"`
 	} `toml:"model_providers"`
@@ -70,9 +71,10 @@ func (s *server) serve(request gjson.Result) {
 	case "account/read":
 		reply(object{"account": nil, "requiresOpenaiAuth": s.config.Provider == ""})
 	case "config/read":
-		reply(object{"config": object{"sandbox_mode": s.config.SandboxMode}})
+		reply(object{"config": object{"sandbox_mode": s.config.SandboxMode, "developer_instructions": s.config.Instructions}})
 	case "thread/start":
 		s.config.Model = cmp.Or(params.Get("model").Str, s.config.Model)
+		s.config.Instructions = cmp.Or(params.Get("developerInstructions").Str, s.config.Instructions)
 		s.sandbox = s.chooseSandbox(params)
 		reply(object{"thread": object{"id": threadID}, "model": s.config.Model, "sandbox": object{"type": s.sandbox}})
 	case "turn/start":

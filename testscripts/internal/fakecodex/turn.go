@@ -62,7 +62,8 @@ func (t *turn) ask(ctx context.Context) (calls []gjson.Result, failure object) {
 		return nil, turnError("Missing environment variable: `"+provider.EnvKey+"`.", "other")
 	}
 	body, _ := json.Marshal(object{ // plain values always encode
-		"model": t.config.Model, "input": t.history, "stream": true, "store": false, "include": []string{"reasoning.encrypted_content"},
+		"model": t.config.Model, "instructions": t.config.Instructions, "input": t.history,
+		"stream": true, "store": false, "include": []string{"reasoning.encrypted_content"},
 		"tools": []object{{"type": "function", "name": "exec_command", "strict": false, "parameters": object{"type": "object", "properties": object{}}}},
 	})
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, provider.BaseURL+"/responses", bytes.NewReader(body))

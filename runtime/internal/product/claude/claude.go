@@ -3,6 +3,7 @@ package claude
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -14,6 +15,8 @@ const (
 	title = "Claude Code"
 	// foregroundOnly makes the first result the last. Otherwise it can come while a subagent still works.
 	foregroundOnly = "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"
+	// maxLoginRetries leaves room to renew a login. Left alone, Claude Code retries a refused key for minutes.
+	maxLoginRetries = 2
 )
 
 // Run is the product.Driver for Claude Code.
@@ -43,7 +46,7 @@ func Run(ctx context.Context, job product.Job, observer product.Observer) (produ
 
 // converse returns nil once the stream has a result.
 func converse(ctx context.Context, process *product.Process, s *stream) error {
-	process.Send(newPrompt(s.job.Task))
+	sendTask(process, s.job)
 	for s.result == nil {
 		line, err := process.Next(ctx)
 		if err != nil {
@@ -58,11 +61,31 @@ func converse(ctx context.Context, process *product.Process, s *stream) error {
 		if err := s.handle(line); err != nil {
 			return process.Misbehaved(err.Error())
 		}
+		if s.retry != nil && s.retry.Status == http.StatusUnauthorized && s.retry.Attempt > maxLoginRetries {
+			return process.Fail(protocol.CodeProductAuth, title+"'s key or login was refused (HTTP 401)", loginHint)
+		}
 	}
 	// It exits by itself now, after its own hooks have run.
 	process.CloseInput()
 	process.Settle(func([]byte) bool { return false })
 	return nil
+}
+
+// sendTask adds the instruction files that Claude Code leaves out along with the project's settings.
+func sendTask(process *product.Process, job product.Job) {
+	var instructions string
+	if !job.ProjectSettings {
+		instructions = job.Instructions()
+	}
+	switch {
+	case instructions == "":
+	case slices.ContainsFunc(job.Command, func(arg string) bool { return strings.HasPrefix(arg, "--append-system-prompt") }):
+		// Ours would replace the instance's own.
+		job.Task = instructions + "\n\n# Task\n\n" + job.Task
+	default:
+		process.Send(newInitialize(instructions))
+	}
+	process.Send(newPrompt(job.Task))
 }
 
 // arguments joins each value to its flag, so that none can be read as a flag.

@@ -9,6 +9,8 @@ import (
 	"github.com/subagentd/subagentd/runtime/internal/product"
 )
 
+const loginHint = "run `claude auth login`, or set a valid ANTHROPIC_API_KEY in the provider's env"
+
 // resultLine ends a task.
 type resultLine struct {
 	Subtype    string                 `json:"subtype"`
@@ -52,10 +54,14 @@ func (r *resultLine) failure() (code protocol.ErrorCode, cause, hint string) {
 	cause = title + " failed: " + r.explanation()
 	switch {
 	case r.APIStatus == http.StatusUnauthorized, r.IsError && strings.Contains(r.Text, "/login"):
-		return protocol.CodeProductAuth, cause, "run `claude auth login`, or set a valid ANTHROPIC_API_KEY in the provider's env"
+		return protocol.CodeProductAuth, cause, loginHint
+	case r.APIStatus == http.StatusTooManyRequests:
+		return protocol.CodeRateLimited, cause, "try again later, or raise the account's limit"
+	case r.IsError && strings.HasPrefix(r.Text, "Prompt is too long"):
+		return protocol.CodeContextOverflow, cause, "split the task, or choose a model with a larger window"
 	case r.APIStatus == http.StatusNotFound:
 		hint = "check the provider's model, and ANTHROPIC_BASE_URL if it is set"
-	case r.APIStatus == http.StatusTooManyRequests, r.APIStatus >= http.StatusInternalServerError:
+	case r.APIStatus >= http.StatusInternalServerError:
 		hint = "try again later"
 	case r.StopReason == "refusal":
 		hint = "the model declined; reword the task"

@@ -27,8 +27,15 @@ type controlRequest struct {
 	Type    string `json:"type"`
 	ID      string `json:"request_id"`
 	Request struct {
-		Subtype string `json:"subtype"`
+		Subtype            string `json:"subtype"`
+		AppendSystemPrompt string `json:"appendSystemPrompt,omitempty"`
 	} `json:"request"`
+}
+
+func newInitialize(instructions string) controlRequest {
+	r := controlRequest{Type: "control_request", ID: "initialize"}
+	r.Request.Subtype, r.Request.AppendSystemPrompt = "initialize", instructions
+	return r
 }
 
 func newInterrupt() controlRequest {
@@ -68,6 +75,7 @@ type initLine struct {
 type retryLine struct {
 	Attempt int    `json:"attempt"`
 	Error   string `json:"error"`
+	Status  int    `json:"error_status"`
 }
 
 type deniedLine struct {

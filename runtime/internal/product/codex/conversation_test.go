@@ -53,7 +53,7 @@ func FuzzConversation(f *testing.F) {
 				report(message.ToolCallID, 1)
 			}
 		}}
-		c := begin(product.Job{Cwd: "/project"}, observer, func(message any) {
+		c := begin(product.Job{Cwd: "/project", Instructions: func() string { return "Be brief." }}, observer, func(message any) {
 			if data, err := json.Marshal(message); err != nil || bytes.ContainsRune(data, '\n') {
 				t.Fatalf("sent %q: %v", data, err)
 			}

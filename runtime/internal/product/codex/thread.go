@@ -3,6 +3,7 @@ package codex
 import (
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/subagentd/subagentd/runtime/internal/product"
 )
@@ -14,6 +15,7 @@ type userSettings struct {
 	Config struct {
 		SandboxMode        string              `json:"sandbox_mode"`
 		DefaultPermissions string              `json:"default_permissions"`
+		Instructions       string              `json:"developer_instructions"`
 		MCPServers         map[string]struct{} `json:"mcp_servers"`
 	} `json:"config"`
 }
@@ -25,6 +27,7 @@ type threadParams struct {
 	ApprovalPolicy    string    `json:"approvalPolicy"`
 	ApprovalsReviewer string    `json:"approvalsReviewer,omitempty"`
 	Sandbox           string    `json:"sandbox,omitempty"`
+	Instructions      string    `json:"developerInstructions,omitempty"`
 	Config            overrides `json:"config"`
 	// RawEvents are the only sign of a call that the sandbox refused at once.
 	RawEvents bool `json:"experimentalRawEvents"`
@@ -54,13 +57,20 @@ type permissionProfile struct {
 }
 
 func threadFor(job product.Job, codexHome string, user userSettings) threadParams {
+	trusted := job.ProjectSettings && !job.ReadOnly
 	thread := threadParams{
 		Cwd: job.Cwd, Ephemeral: true, Model: job.Model, ApprovalPolicy: "never", RawEvents: true,
 		Config: overrides{
-			Projects: trust(job.Cwd, job.ProjectSettings && !job.ReadOnly),
+			Projects: trust(job.Cwd, trusted),
 			// By default Codex waits for ever for an endpoint that it can't reach.
 			Features: map[string]bool{"unbounded_connection_retries": false},
 		},
+	}
+	if !trusted {
+		// Codex reads no AGENTS.md in an untrusted project. This field replaces the user's own, so it holds both.
+		if instructions := job.Instructions(); instructions != "" {
+			thread.Instructions = strings.TrimSpace(user.Config.Instructions + "\n\n" + instructions)
+		}
 	}
 	switch {
 	case job.ReadOnly:
