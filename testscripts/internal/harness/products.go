@@ -1,11 +1,14 @@
 package harness
 
 import (
+	"bytes"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -15,6 +18,8 @@ import (
 type products struct {
 	real          bool
 	claude, codex string
+	// sandboxStarts is nil for the fakes, whose sandbox needs nothing.
+	sandboxStarts func() bool
 }
 
 func fakeProducts() products {
@@ -34,7 +39,15 @@ func RealProductParams(tb testing.TB) testscript.Params {
 	if runtime.GOOS == "windows" {
 		codex += ".cmd"
 	}
-	return params(tb, products{real: true, claude: claude, codex: codex})
+	home := tb.TempDir()
+	sandboxStarts := sync.OnceValue(func() bool {
+		probe := exec.Command(codex, "sandbox", "--", "true")
+		probe.Dir, probe.Env = home, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "CODEX_HOME=" + home}
+		output, err := probe.CombinedOutput()
+		// Any other failure is for the transcripts to show.
+		return err == nil || !bytes.Contains(output, []byte("bwrap: "))
+	})
+	return params(tb, products{real: true, claude: claude, codex: codex, sandboxStarts: sandboxStarts})
 }
 
 func peerProgram(tb testing.TB, pattern string) string {
@@ -54,6 +67,8 @@ func (p products) condition(name string) (bool, error) {
 	switch name {
 	case "real":
 		return p.real, nil
+	case "sandbox":
+		return p.sandboxStarts == nil || p.sandboxStarts(), nil
 	case "root":
 		return os.Getuid() == 0, nil
 	}
@@ -69,6 +84,10 @@ enabled = false
 
 [features]
 plugins = false
+
+# The sandbox would make an empty /tmp/.git, which other programs can take for a repository.
+[sandbox_workspace_write]
+exclude_slash_tmp = true
 
 [model_providers.fake]
 name = "fake"

@@ -43,12 +43,26 @@ func (c *conversation) finish(call *toolCall, text string, isError bool, refusal
 		return
 	}
 	call.finished = true
-	if refusal != "" {
+	if cause := c.sandboxFault(text); cause != "" {
+		isError = true
+		c.advise("Codex's sandbox could not start, so its commands failed: "+cause, "allow user namespaces, which the sandbox needs on Linux; `codex sandbox -- true` checks it")
+	} else if refusal != "" {
 		c.deny(call.name, refusal)
 	}
 	c.observer.Message(llm.Message{
 		Role: llm.RoleToolResult, ToolCallID: call.id, ToolName: call.name, IsError: isError, Content: []llm.Block{llm.Text(text)},
 	})
+}
+
+// sandboxFault gives bubblewrap's complaint, when that is all that a command printed.
+func (c *conversation) sandboxFault(output string) string {
+	if _, printed, found := strings.Cut(output, "Output:\n"); found {
+		output = printed
+	}
+	if !c.sandboxed || !strings.HasPrefix(output, "bwrap: ") {
+		return ""
+	}
+	return strings.TrimSpace(output)
 }
 
 // refusalIn goes by a failed call's words, since Codex doesn't mark what its sandbox refused.

@@ -111,6 +111,10 @@ func (c *conversation) startTurn(started startedThread) {
 		c.end(protocol.Errorf(protocol.CodeReadOnly, "the run is read-only, but Codex chose the sandbox %q", started.Sandbox.Type).
 			WithHint("allow the read-only sandbox in Codex's managed settings, or widen permission"))
 	default:
+		if c.job.PermissionMode == "never" && started.Sandbox.Type != "readOnly" {
+			c.advise("Codex's own settings chose the sandbox "+started.Sandbox.Type+", so this task could write",
+				"run with permission read-only to forbid that, or choose a permissionMode that says so")
+		}
 		params := turnParams{ThreadID: c.threadID, Input: []textPart{{Type: "text", Text: c.job.Task}}}
 		call(c, "turn/start", params, func(started startedTurn) { c.turnID = started.Turn.ID })
 	}
@@ -184,7 +188,12 @@ func (c *conversation) warn(text string) {
 	if text == "" || strings.HasPrefix(text, "Project-local config") {
 		return
 	}
+	c.advise(text, "")
+}
+
+func (c *conversation) advise(text, hint string) {
 	warning := c.job.Warning("%s", brief(text))
+	warning.Hint = hint
 	if len(c.gained.Diagnostics) < maxDiagnostics && !slices.Contains(c.gained.Diagnostics, warning) {
 		c.gained.Diagnostics = append(c.gained.Diagnostics, warning)
 	}
