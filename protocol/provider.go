@@ -27,6 +27,8 @@ type ProviderConfig struct {
 	Args []string `json:"args,omitempty"`
 	// Env is added to an environment from which credentials have been removed.
 	Env map[string]string `json:"env,omitempty"`
+	// StartTimeoutMs is how long the product may take to first answer; 60000 by default.
+	StartTimeoutMs *int `json:"startTimeoutMs,omitempty"`
 	// DisposeGraceMs is how long the product may take to stop before it is killed; 3000 by default.
 	DisposeGraceMs *int `json:"disposeGraceMs,omitempty"`
 	// ProjectSettings lets the product load a project's own settings and hooks.
@@ -55,6 +57,7 @@ type Provider struct {
 	Command  string `json:"command"`
 	// EnvNames are the names under env, without their values.
 	EnvNames        []string `json:"envNames"`
+	StartTimeoutMs  int      `json:"startTimeoutMs"`
 	DisposeGraceMs  int      `json:"disposeGraceMs"`
 	ProjectSettings bool     `json:"projectSettings"`
 	// Tools are the names of the tools bound to it.

@@ -69,6 +69,7 @@ func (c *productChild) job() product.Job {
 		Env: c.run.profile.InstanceEnviron(instance), Cwd: c.cwd, Task: c.task,
 		PermissionMode: instance.PermissionMode, ReadOnly: c.run.params.Permission == protocol.PermissionReadOnly,
 		ProjectSettings: instance.ProjectSettings, Grace: time.Duration(instance.DisposeGraceMs) * time.Millisecond,
+		StartTimeout: time.Duration(instance.StartTimeoutMs) * time.Millisecond,
 		Instructions: func() string { return c.run.projectInstructions(c.item) },
 	}
 	if instance.Model != nil {

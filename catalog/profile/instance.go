@@ -10,7 +10,10 @@ import (
 	"github.com/subagentd/subagentd/protocol"
 )
 
-const defaultGraceMs = 3000
+const (
+	defaultStartMs = 60000
+	defaultGraceMs = 3000
+)
 
 // Instance is a named instance of a product, with its defaults filled in.
 type Instance struct {
@@ -71,6 +74,7 @@ func (p *Profile) newInstance(config protocol.ProviderConfig) *Instance {
 		ProviderName: instanceName(config), Product: config.Product, Model: config.Model,
 		PermissionMode: mode, CanWrite: canWrite, Command: command,
 		EnvNames: append([]string{}, slices.Sorted(maps.Keys(config.Env))...), Tools: []string{},
+		StartTimeoutMs: valueOr(config.StartTimeoutMs, defaultStartMs),
 		DisposeGraceMs: valueOr(config.DisposeGraceMs, defaultGraceMs), ProjectSettings: config.ProjectSettings,
 	}}
 }

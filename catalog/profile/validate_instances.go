@@ -13,6 +13,7 @@ import (
 const (
 	maxInstances         = 64
 	maxInstanceNameBytes = 128
+	maxStartMs           = 60 * 60 * 1000
 	maxGraceMs           = 10 * 60 * 1000
 )
 
@@ -45,6 +46,7 @@ func (c *checker) instance(at field, config protocol.ProviderConfig) {
 	c.require(config.PermissionMode == "" || slices.Contains(modes, config.PermissionMode), at.key("permissionMode"),
 		fmt.Sprintf("cannot be %s for %s", protocol.Quote(config.PermissionMode), facts.title), "one of: "+strings.Join(modes, ", "))
 	c.require(!strings.Contains(config.Command+strings.Join(config.Args, ""), "\x00"), at.key("command"), "or its args hold a NUL character", "remove it")
+	c.between(at.key("startTimeoutMs"), valueOr(config.StartTimeoutMs, 1), 1, maxStartMs)
 	c.between(at.key("disposeGraceMs"), valueOr(config.DisposeGraceMs, 0), 0, maxGraceMs)
 	for name, value := range config.Env {
 		c.require(name != "" && !strings.ContainsAny(name, "=\x00") && !strings.Contains(value, "\x00"),

@@ -62,6 +62,15 @@ func (p *Process) noiseFailure() *protocol.Error {
 	return p.Misbehaved(fmt.Sprintf("printed %d bytes that are not JSON messages, starting with %q", p.noiseBytes, p.firstNoise))
 }
 
+func (p *Process) silenceFailure() *protocol.Error {
+	if p.noiseLines > 0 {
+		return p.noiseFailure()
+	}
+	return p.Fail(protocol.CodeProductProtocol,
+		fmt.Sprintf("%s did not answer within %d ms of its start", p.program.Title, p.job.StartTimeout.Milliseconds()),
+		fmt.Sprintf("run %s in a terminal to see what it waits for, or raise the provider's startTimeoutMs", p.job.Command[0]))
+}
+
 // endFailure says why the output ended.
 func (p *Process) endFailure() *protocol.Error {
 	if p.readErr != nil {

@@ -50,6 +50,8 @@ type Process struct {
 	closing chan struct{}
 	pumps   sync.WaitGroup
 
+	tooLate <-chan time.Time // nil once the program has answered
+
 	heard                  bool // a message has arrived
 	clogged                bool
 	noiseLines, noiseBytes int
@@ -68,6 +70,7 @@ func Start(job Job, program Program) (*Process, error) {
 	p := &Process{
 		job: job, program: program, child: child,
 		unsent: make(chan []byte, maxUnsent), lines: make(chan []byte), closing: make(chan struct{}),
+		tooLate: time.After(job.StartTimeout),
 	}
 	p.pumps.Go(p.write)
 	p.pumps.Go(p.read)
@@ -133,6 +136,9 @@ func (p *Process) queue(data []byte) {
 	}
 }
 
+// Answered lifts the job's StartTimeout from Next.
+func (p *Process) Answered() { p.tooLate = nil }
+
 // Next returns the next line that is a JSON object. Its error is ctx's own when ctx has ended.
 // Any other is a *protocol.Error, ready to return: the end of the output is one too.
 func (p *Process) Next(ctx context.Context) ([]byte, error) {
@@ -143,6 +149,8 @@ func (p *Process) Next(ctx context.Context) ([]byte, error) {
 		}
 		select {
 		case <-ctx.Done():
+		case <-p.tooLate:
+			return nil, p.silenceFailure()
 		case <-impatient:
 			return nil, p.noiseFailure()
 		case line, open := <-p.lines:

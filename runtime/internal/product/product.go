@@ -27,6 +27,8 @@ type Job struct {
 	ProjectSettings bool
 	// Instructions reads the project's instruction files, for a product that won't load them itself. It may give "".
 	Instructions func() string
+	// StartTimeout bounds the wait for the first answer, which needs no model.
+	StartTimeout time.Duration
 	Grace        time.Duration
 }
 

@@ -58,6 +58,7 @@ func converse(ctx context.Context, process *product.Process, s *stream) error {
 			}
 			return err
 		}
+		process.Answered()
 		if err := s.handle(line); err != nil {
 			return process.Misbehaved(err.Error())
 		}

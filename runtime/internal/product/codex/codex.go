@@ -3,16 +3,10 @@ package codex
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"time"
 
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/product"
 )
-
-// greetingPatience bounds the wait for the first reply, which needs no network.
-const greetingPatience = time.Minute
 
 // Run is the product.Driver for Codex.
 func Run(ctx context.Context, job product.Job, observer product.Observer) (product.Result, error) {
@@ -32,14 +26,11 @@ func Run(ctx context.Context, job product.Job, observer product.Observer) (produ
 }
 
 func converse(ctx context.Context, process *product.Process, c *conversation) error {
-	greeting, cancel := context.WithTimeout(ctx, greetingPatience)
-	defer cancel()
 	for !c.ended {
-		limit := greeting
 		if c.greeted {
-			limit = ctx
+			process.Answered()
 		}
-		line, err := process.Next(limit)
+		line, err := process.Next(ctx)
 		switch {
 		case err == nil:
 			c.handle(line)
@@ -51,8 +42,6 @@ func converse(ctx context.Context, process *product.Process, c *conversation) er
 				})
 			}
 			return c.job.Errorf(protocol.CodeAborted, "Codex was stopped")
-		case errors.Is(err, context.DeadlineExceeded):
-			return process.Misbehaved(fmt.Sprintf("did not answer initialize within %s", greetingPatience))
 		default:
 			return err
 		}
