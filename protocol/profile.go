@@ -135,7 +135,7 @@ const (
 
 // Values lists the levels.
 func (ModelSource) Values() []string {
-	return []string{"item", "call", "session", "project", "global", "definition", "default", "provider"}
+	return []string{"item", "call", "session", "project", "global", "definition", "default", "provider", "resumed"}
 }
 
 // ModelList is the result of model/list. It holds no secret.

@@ -52,6 +52,9 @@ type Item struct {
 	Cwd string `json:"cwd,omitempty"`
 	// SystemPrompt isolates the child: it gets this prompt alone and no tools. Agent is then optional.
 	SystemPrompt string `json:"systemPrompt,omitempty"`
+	// Resume is the id of an earlier result's childSession: that child goes on with Task. Agent is then optional.
+	Resume  string  `json:"resume,omitempty"`
+	Context Context `json:"context,omitempty"`
 	// Images go with the task. An empty list leaves out the call's.
 	Images []Image `json:"images,omitzero"`
 }

@@ -24,6 +24,9 @@ type SessionMarker struct {
 	// TraceID and SpanID name the child's own span, when traces are exported.
 	TraceID string `json:"traceId,omitempty"`
 	SpanID  string `json:"spanId,omitempty"`
+	// Product and Isolated mark a child that ran in another product, or under a systemPrompt.
+	Product  Product `json:"product,omitempty"`
+	Isolated bool    `json:"isolated,omitempty"`
 }
 
 // SessionKind says how a session came to be.

@@ -27,6 +27,7 @@ type item struct {
 	modelSource protocol.ModelSource
 	thinking    protocol.Thinking
 	images      []llm.Block
+	history     history
 	// isolated says that agent.Body is the whole system prompt, and that there are no tools.
 	isolated bool
 	// lead is nil, except for the one item of a session/prompt.

@@ -15,8 +15,8 @@ const (
 
 // converse alternates between the model and its tools until the model answers or a limit is met.
 func (c *child) converse(ctx context.Context) outcome {
-	c.append(c.taskMessage())
-	for turns := 0; turns < c.agent.MaxTurns; turns++ {
+	c.begin()
+	for turns := c.turn; turns < c.agent.MaxTurns; turns++ {
 		response, err := c.askModel(ctx, false)
 		if err != nil {
 			return c.failed(err)

@@ -28,6 +28,7 @@ type plan struct {
 	fromModel bool
 	stored    storedModels
 	images    imageCache
+	histories
 }
 
 func invalid(format string, args ...any) *protocol.Error {
@@ -120,6 +121,10 @@ func (p *plan) planItem(request protocol.Item) (*item, error) {
 		return nil, invalid("task is empty").WithHint("say what the subagent should do")
 	}
 	planned := &item{index: len(p.items), step: len(p.steps), task: request.Task}
+	request, err := p.planHistory(planned, request)
+	if err != nil {
+		return nil, err
+	}
 	if request.Provider != "" {
 		if err := p.chooseInstance(planned, request); err != nil {
 			return nil, err
@@ -141,6 +146,9 @@ func (p *plan) chooseAgent(planned *item, request protocol.Item) (err error) {
 		return err
 	}
 	planned.model, planned.modelSource, err = p.selectModel(planned.agent, request.Model)
+	if planned.history.keepsModel {
+		planned.modelSource = protocol.ModelFromResumed
+	}
 	if err != nil {
 		return err
 	}

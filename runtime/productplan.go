@@ -57,6 +57,10 @@ func (p *plan) checkProductItem(request protocol.Item) error {
 		return invalid("provider %s takes no model or thinking from a run", name).WithHint("set model on the instance, or mount another one")
 	case request.SystemPrompt != "" || p.params.SystemPrompt != "":
 		return invalid("provider %s takes no systemPrompt", name).WithHint("put the instructions in the task, and systemPrompt on the items that use it")
+	case request.Resume != "":
+		return invalid("provider %s cannot resume a child", name).WithHint("start a new task that says what is known")
+	case cmp.Or(request.Context, p.params.Context) == protocol.ContextFork:
+		return invalid("provider %s cannot start from the parent's conversation", name).WithHint("make the task self-contained, and put context on the items that use it")
 	case len(request.Images) > 0 || request.Images == nil && len(p.params.Images) > 0:
 		return invalid("provider %s takes no images", name).WithHint("name their files in the task, and put images on the items that use them")
 	}

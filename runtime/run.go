@@ -76,7 +76,7 @@ func (e *Engine) accept(ctx context.Context, requestID json.RawMessage, p *plan)
 	for _, it := range p.items {
 		it.ctx, it.stop = context.WithCancelCause(ctx)
 	}
-	if err := e.runs.add(r); err != nil {
+	if err := r.register(); err != nil {
 		r.abort()
 		return nil, err
 	}

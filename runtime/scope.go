@@ -8,6 +8,7 @@ import (
 	"github.com/subagentd/subagentd/catalog"
 	"github.com/subagentd/subagentd/catalog/profile"
 	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/session"
 )
 
 // scope is the world as one call saw it on arrival. It never changes afterwards.
@@ -19,6 +20,7 @@ type scope struct {
 	parent protocol.Parent
 	// overrides is read when a run is planned, and never for a launch.
 	overrides *overrideFile
+	sessions  func() *session.Store
 }
 
 func (e *Engine) queryScope(projectPath string, parent protocol.Parent) (*scope, error) {
@@ -34,7 +36,7 @@ func (e *Engine) queryScope(projectPath string, parent protocol.Parent) (*scope,
 	if err != nil {
 		return nil, err
 	}
-	return &scope{profile: current, catalog: snapshot, root: root, parent: parent, overrides: &e.overrides}, nil
+	return &scope{profile: current, catalog: snapshot, root: root, parent: parent, overrides: &e.overrides, sessions: e.sessions}, nil
 }
 
 // workScope is like queryScope, but always has a project: the working directory stands in.

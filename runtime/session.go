@@ -27,10 +27,17 @@ func (r *run) startSession(it *item) {
 	if it.lead != nil {
 		return // Its session was opened with the request.
 	}
+	if it.history.claim != nil {
+		r.reopenSession(it)
+		return
+	}
 	marker := &protocol.SessionMarker{
 		ParentSessionID: r.parent.SessionID, ToolCallID: r.parent.ToolCallID, Traceparent: r.parentTrace(),
 		TraceID: it.span.TraceID(), SpanID: it.span.SpanID(),
-		RunID: r.id, Index: &it.index, Agent: it.agent.Name,
+		RunID: r.id, Index: &it.index, Agent: it.agent.Name, Isolated: it.isolated,
+	}
+	if it.instance != nil {
+		marker.Product = it.instance.Product
 	}
 	start := session.Start{Cwd: it.cwd, Marker: marker, Redact: r.profile.Redact}
 	if file := r.parent.SessionFile; file != "" {
@@ -40,12 +47,14 @@ func (r *run) startSession(it *item) {
 	if it.session, err = r.engine.sessions().Create(start); err != nil {
 		it.diagnostics = append(it.diagnostics, session.Diagnostic("", err))
 	}
+	r.inherit(it)
 	if it.model.ID != "" {
 		it.session.Model(it.model.Endpoint.Name, it.model.ID, it.thinking)
 	}
 }
 
 func (it *item) endSession(ending outcome) {
+	it.history.claim.Release()
 	if err := it.session.End(ending.status, ending.err, &it.usage); err != nil {
 		it.diagnostics = append(it.diagnostics, session.Diagnostic(it.session.Ref().Path, err))
 	}

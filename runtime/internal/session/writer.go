@@ -82,10 +82,14 @@ func (s *Store) Create(start Start) (*Writer, error) {
 // Open continues the session at a path that Find gave, and returns what it held. The error is a
 // CONFLICT while another Writer, in any process, has the session.
 func Open(path string, redact func(string) string) (*Writer, *File, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND, 0)
+	claim, err := Reserve(path)
 	if err != nil {
-		return nil, nil, writeFailed(err)
+		return nil, nil, err
 	}
+	return claim.Open(redact)
+}
+
+func continueLocked(file *os.File, redact func(string) string) (*Writer, *File, error) {
 	held, err := readLocked(file)
 	if err != nil {
 		release(file)
@@ -105,9 +109,6 @@ func Open(path string, redact func(string) string) (*Writer, *File, error) {
 }
 
 func readLocked(file *os.File) (*File, error) {
-	if err := lock(file); err != nil {
-		return nil, err
-	}
 	held, err := readFrom(file)
 	if err == nil && held.Header.Version != formatVersion {
 		return nil, protocol.Errorf(protocol.CodeReadOnly, "%s has version %d of the session format", file.Name(), max(held.Header.Version, 1)).

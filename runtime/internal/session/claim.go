@@ -1,0 +1,71 @@
+package session
+
+import (
+	"os"
+
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+)
+
+// Claim holds a session's lock without writing to it, so that work which never starts leaves no trace.
+type Claim struct{ file *os.File }
+
+// Reserve claims the session at a path that Find gave. The error is a CONFLICT while another
+// Claim or Writer, in any process, has it.
+func Reserve(path string) (*Claim, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND, 0)
+	if err != nil {
+		return nil, writeFailed(err)
+	}
+	if err := lock(file); err != nil {
+		release(file)
+		return nil, err
+	}
+	return &Claim{file}, nil
+}
+
+// Open uses the claim up, and gives what [Open] does.
+func (c *Claim) Open(redact func(string) string) (*Writer, *File, error) {
+	file := c.file
+	c.file = nil
+	return continueLocked(file, redact)
+}
+
+// Release does nothing to a claim that is nil or used up.
+func (c *Claim) Release() {
+	if c != nil && c.file != nil {
+		release(c.file)
+		c.file = nil
+	}
+}
+
+// Settle records a result for each of past's unanswered calls, and adds it to past.
+func (w *Writer) Settle(past *Context) {
+	for len(past.Unanswered) > 0 {
+		answer := past.Answer(past.Unanswered[0])
+		past.add(w.Message(answer), answer)
+	}
+}
+
+// Inherit copies another conversation's messages without their usage, which is not this session's.
+// The title keeps the session from being listed under the first of them.
+func (w *Writer) Inherit(messages []llm.Message, title string) (past Context) {
+	if w != nil {
+		w.append(Entry{Type: "session_info", Name: w.redact(title)})
+	}
+	for _, said := range messages {
+		past.add(w.Message(said), said)
+	}
+	return past
+}
+
+// Live says that a Claim or a Writer had the file when it was read.
+func (f *File) Live() bool { return f.live }
+
+// RedactedContext is Context for a file that another program wrote, and so may hold a key.
+func (f *File) RedactedContext(redact func(string) string) Context {
+	past := f.Context()
+	for i, said := range past.Messages {
+		past.Messages[i].Content = storedMessage(said, redact).Content.blocks()
+	}
+	return past
+}
