@@ -26,6 +26,8 @@ type RunSummary struct {
 	// Status is "running", "interrupted", or how the run ended.
 	Status     Status `json:"status"`
 	Background bool   `json:"background"`
+	// OtherProcess marks a run of another process that shares the data folder.
+	OtherProcess bool `json:"otherProcess,omitempty"`
 	// Agent and Task are the first item's. Task is only its start.
 	Agent      string `json:"agent"`
 	Task       string `json:"task"`

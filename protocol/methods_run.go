@@ -25,6 +25,7 @@ func runMethods() []MethodInfo {
 		MethodToolCall.info(),
 		MethodPrompt.info(),
 		MethodAbort.info(),
+		MethodRunResume.info(),
 		NotifyRunEvent.info(),
 		HostPermissionRequest.info(),
 		HostToolCall.info(),

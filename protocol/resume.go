@@ -16,3 +16,20 @@ func (Context) Values() []string { return []string{"fresh", "fork"} }
 
 // ModelFromResumed is the model that a resumed child last used. Only the item and the call outrank it.
 const ModelFromResumed ModelSource = "resumed"
+
+// CodeRestarted is the diagnostic of an interrupted item that had to start again.
+const CodeRestarted ErrorCode = "RESTARTED"
+
+// MethodRunResume finishes a run whose process died.
+var MethodRunResume = Method[RunResumeParams, RunResult]{
+	"run/resume", "Finish an interrupted run, without repeating the work that it had done."}
+
+// RunResumeParams name an interrupted run.
+type RunResumeParams struct {
+	RunID string `json:"runId"`
+	// Permission and Events are the run's own unless they are given.
+	Permission Permission `json:"permission,omitempty"`
+	Events     EventLevel `json:"events,omitempty"`
+	// Background makes the reply come at once, however the run was first started.
+	Background bool `json:"background,omitempty"`
+}

@@ -56,7 +56,7 @@ func (e *Engine) Wait(ctx context.Context, params protocol.WaitParams) (func() (
 	}
 	found, known := e.runs.lookUp(params.RunID)
 	if !known {
-		return nil, unknownRun(params.RunID)
+		return nil, e.whyNotHere(params.RunID, unknownRun(params.RunID))
 	}
 	return func() (protocol.WaitResult, error) { return found.wait(ctx, params.TimeoutMs) }, nil
 }

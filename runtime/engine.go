@@ -41,14 +41,15 @@ type Options struct {
 
 // Engine runs subagents. It is safe for concurrent use.
 type Engine struct {
-	options  Options
-	models   *models.Caller
-	children slots.Pool
-	launches launchCache
-	runs     registry
-	servers  mcppool.Pool
-	traces   *tracing.Tracer
-	pruner   outputs.Pruner
+	options       Options
+	models        *models.Caller
+	children      slots.Pool
+	launches      launchCache
+	runs          registry
+	servers       mcppool.Pool
+	traces        *tracing.Tracer
+	pruner        outputs.Pruner
+	pruneJournals sync.Once
 	// realDataDir has its links resolved, as the permission table compares real paths.
 	realDataDir func() string
 	overrides   overrideFile

@@ -78,6 +78,9 @@ func (it *item) failed(err error) outcome {
 }
 
 func (r *run) runItem(it *item) {
+	if r.restore(it) {
+		return
+	}
 	if err := it.ctx.Err(); err != nil {
 		r.finishItem(it, it.failed(err), 0)
 		return
@@ -85,6 +88,7 @@ func (r *run) runItem(it *item) {
 	started := time.Now()
 	r.startItemTrace(it)
 	r.startSession(it)
+	r.journalStart(it)
 	r.events.send(protocol.Event{
 		Type: protocol.EventItemStarted, Index: &it.index, Agent: it.agent.Name, Model: it.model.String(), ChildSession: it.session.Ref(),
 	})
@@ -117,13 +121,16 @@ func (r *run) work(it *item) (ending outcome) {
 }
 
 func (r *run) finishItem(it *item, ending outcome, took time.Duration) {
+	if r.restore(it) {
+		return
+	}
 	it.endSession(ending)
 	redact := r.profile.Redact
 	it.result = protocol.ItemResult{
 		Index: it.index, Step: it.step, Agent: it.agent.Name, AgentSource: it.agent.Source, Task: it.task,
 		Status: ending.status, Output: redact(it.output), ChildSession: it.session.Ref(),
 		Model: it.model.String(), ModelSource: it.modelSource,
-		Usage: it.usage, DurationMs: took.Milliseconds(), Denials: it.denials, Diagnostics: it.diagnostics,
+		Usage: it.history.attempt.Usage.Add(it.usage), DurationMs: took.Milliseconds(), Denials: it.denials, Diagnostics: it.diagnostics,
 	}
 	if it.instance != nil {
 		it.result.Product = it.instance.Product
@@ -136,6 +143,7 @@ func (r *run) finishItem(it *item, ending outcome, took time.Duration) {
 	}
 	it.span.EndChild(it.result)
 	addResearch(&it.result)
+	r.journalResult(it)
 	it.ended.Store(true)
 	it.stop(context.Canceled)
 	r.events.send(protocol.Event{

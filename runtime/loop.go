@@ -67,6 +67,9 @@ func (c *child) append(message llm.Message) {
 
 // askModel takes one turn, and keeps its usage and text even when it fails.
 func (c *child) askModel(ctx context.Context, forbidTools bool) (llm.Response, error) {
+	if response, paidFor := c.takeUnread(); paidFor {
+		return response, nil
+	}
 	c.refreshMCP(ctx)
 	if err := ctx.Err(); err != nil {
 		return llm.Response{}, err

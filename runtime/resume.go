@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/journal"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
 	"github.com/subagentd/subagentd/runtime/internal/session"
 )
 
@@ -20,6 +22,13 @@ type history struct {
 	keepsModel bool
 	// past is loaded when the item starts, and handed to the child.
 	past session.Context
+
+	// The rest is set by run/resume. result is that of an item which had ended.
+	result *protocol.ItemResult
+	// attempt is what follows the entry since in the session of an item which had not.
+	since   string
+	attempt session.Attempt
+	unread  *llm.Response
 }
 
 // histories is what the items of a plan share.
@@ -28,6 +37,9 @@ type histories struct {
 	resumed         map[string]int
 	forked          *session.Context
 	forkDiagnostics []protocol.Diagnostic
+	// journal is nil, and still usable, when the run has none. recoveredKey is set by run/resume.
+	journal      *journal.Writer
+	recoveredKey string
 }
 
 // planHistory checks resume and context. It returns the request with what a resumed child had filled in.
@@ -134,6 +146,7 @@ func (r *run) register() error {
 		r.releaseSessions()
 		return err
 	}
+	r.openJournal()
 	return nil
 }
 
@@ -175,5 +188,9 @@ func (c *child) begin() {
 	past := c.history.past
 	c.history.past = session.Context{}
 	c.messages = append(c.messages, past.Messages...)
+	if c.history.attempt.Tasked {
+		c.carryOn()
+		return
+	}
 	c.append(c.taskMessage())
 }

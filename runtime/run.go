@@ -59,7 +59,7 @@ func (e *Engine) Run(ctx context.Context, requestID json.RawMessage, params prot
 
 // accept registers a run, which must then be executed.
 func (e *Engine) accept(ctx context.Context, requestID json.RawMessage, p *plan) (*run, error) {
-	r := &run{plan: p, engine: e, key: strings.ToLower(rand.Text()[:16]), requestID: requestID, done: make(chan struct{})}
+	r := &run{plan: p, engine: e, key: cmp.Or(p.recoveredKey, strings.ToLower(rand.Text()[:16])), requestID: requestID, done: make(chan struct{})}
 	r.id = cmp.Or(p.params.RunID, "run_"+r.key)
 	r.startedAt, r.inboxes = time.Now(), make([]inbox, len(p.items))
 	r.kept = &record{ofModel: p.fromModel, ofPrompt: p.items[0].lead != nil}
@@ -89,6 +89,7 @@ func (r *run) execute() (result protocol.RunResult) {
 	defer r.engine.working.Done()
 	defer close(r.done)
 	defer r.conclude(&result)
+	defer r.closeJournal()
 	defer r.abort()
 	defer context.AfterFunc(r.engine.closing, r.abort)()
 
@@ -132,7 +133,7 @@ func overallStatus(results []protocol.ItemResult) protocol.Status {
 func (e *Engine) Abort(params protocol.AbortParams) (protocol.AbortResult, error) {
 	r, err := e.runs.find(params.RunID)
 	if err != nil {
-		return protocol.AbortResult{}, err
+		return e.discard(params, err)
 	}
 	return r.stopWork(params.Index)
 }

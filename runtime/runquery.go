@@ -1,6 +1,9 @@
 package runtime
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/subagentd/subagentd/catalog"
 	"github.com/subagentd/subagentd/protocol"
 )
@@ -12,7 +15,14 @@ func (e *Engine) ListRuns(params protocol.RunListParams) (protocol.RunList, erro
 		return protocol.RunList{}, err
 	}
 	list := protocol.RunList{Runs: []protocol.RunSummary{}}
-	for _, summary := range e.runSummaries() {
+	summaries := e.runSummaries()
+	stored, diagnostics := e.journalled("")
+	for _, other := range stored {
+		summaries = append(summaries, stateOfJournal(other).RunSummary)
+	}
+	slices.SortStableFunc(summaries, func(a, b protocol.RunSummary) int { return strings.Compare(a.StartedAt, b.StartedAt) })
+	list.Diagnostics = diagnostics
+	for _, summary := range summaries {
 		if (root == "" || summary.ProjectPath == root) && (params.Status == "" || summary.Status == params.Status) &&
 			(anonymous(params.Parent) || inSession(summary, params.Parent)) {
 			list.Runs = append(list.Runs, summary)
@@ -31,10 +41,14 @@ func (e *Engine) runSummaries() (summaries []protocol.RunSummary) {
 // RunStatus gives a run's state, without its approvals.
 func (e *Engine) RunStatus(params protocol.RunStatusParams) (protocol.RunState, error) {
 	found, known := e.runs.lookUp(params.RunID)
-	if !known {
-		return protocol.RunState{}, unknownRun(params.RunID)
+	if known {
+		return found.state(), nil
 	}
-	return found.state(), nil
+	stored, err := e.findJournal(params.RunID)
+	if err != nil {
+		return protocol.RunState{}, err
+	}
+	return stateOfJournal(stored), nil
 }
 
 func unknownRun(id string) error {

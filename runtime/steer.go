@@ -74,7 +74,7 @@ func (b *inbox) withdraw(message *steering) bool {
 func (e *Engine) Steer(ctx context.Context, params protocol.SteerParams) (func() (protocol.SteerResult, error), error) {
 	r, err := e.runs.find(params.RunID)
 	if err != nil {
-		return nil, err
+		return nil, e.whyNotHere(params.RunID, err)
 	}
 	message, err := r.steer(params.Index, params.Message)
 	if err != nil {

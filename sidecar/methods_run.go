@@ -8,6 +8,7 @@ func (s *server) runRoutes() []route {
 		slow(protocol.MethodRun, s.engine.Run),
 		slow(protocol.MethodToolCall, s.engine.CallTool),
 		slow(protocol.MethodPrompt, s.engine.Prompt),
+		slow(protocol.MethodRunResume, s.engine.ResumeRun),
 		ordered(protocol.MethodAbort, s.engine.Abort),
 	}
 }

@@ -3,6 +3,7 @@ package session
 import (
 	"os"
 
+	"github.com/subagentd/subagentd/runtime/internal/filelock"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
 )
 
@@ -17,7 +18,7 @@ func Reserve(path string) (*Claim, error) {
 		return nil, writeFailed(err)
 	}
 	if err := lock(file); err != nil {
-		release(file)
+		filelock.Release(file)
 		return nil, err
 	}
 	return &Claim{file}, nil
@@ -33,7 +34,7 @@ func (c *Claim) Open(redact func(string) string) (*Writer, *File, error) {
 // Release does nothing to a claim that is nil or used up.
 func (c *Claim) Release() {
 	if c != nil && c.file != nil {
-		release(c.file)
+		filelock.Release(c.file)
 		c.file = nil
 	}
 }

@@ -35,7 +35,7 @@ func storedBlock(from llm.Block, redact func(string) string) block {
 	case llm.BlockToolCall:
 		stored.ID, stored.Name, stored.Signature = from.ID, redact(from.Name), redact(from.Signature)
 		if arguments := bytes.TrimSpace([]byte(from.Arguments)); bytes.HasPrefix(arguments, []byte("{")) && json.Valid(arguments) {
-			stored.Arguments = redactStrings(arguments, redact)
+			stored.Arguments = RedactStrings(arguments, redact)
 		} else {
 			stored.Arguments, stored.InvalidArguments = []byte("{}"), redact(string(arguments))
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/filelock"
 )
 
 // head is the start of a file: enough to sort it and to find whose it is, without reading it all.
@@ -155,5 +156,5 @@ func isLive(path string) bool {
 		return false
 	}
 	defer file.Close()
-	return hasWriter(file)
+	return filelock.Held(file)
 }

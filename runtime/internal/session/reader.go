@@ -12,6 +12,7 @@ import (
 	json "github.com/goccy/go-json"
 
 	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/filelock"
 )
 
 const (
@@ -50,12 +51,12 @@ func Read(path string) (*File, error) {
 	}
 	defer file.Close()
 	// Asked on both sides, so that a writer who comes or goes meanwhile doesn't look dead.
-	live := hasWriter(file)
+	live := filelock.Held(file)
 	held, err := readFrom(file)
 	if err != nil {
 		return nil, err
 	}
-	held.live = live || hasWriter(file)
+	held.live = live || filelock.Held(file)
 	if last := len(held.Diagnostics) - 1; held.live && held.unterminated && last >= 0 && held.Diagnostics[last].Severity == protocol.SeverityInfo {
 		held.Diagnostics = held.Diagnostics[:last] // That line is still being written.
 	}
@@ -63,7 +64,7 @@ func Read(path string) (*File, error) {
 }
 
 func openRegular(path string) (*os.File, error) {
-	file, err := os.OpenFile(path, openFlags, 0)
+	file, err := os.OpenFile(path, filelock.ReadFlags, 0)
 	if err != nil {
 		return nil, unreadable(err)
 	}

@@ -6,9 +6,9 @@ import (
 	json "github.com/goccy/go-json"
 )
 
-// redactStrings redacts each string of valid JSON by itself. Redacting the whole text would
+// RedactStrings redacts each string of valid JSON by itself. Redacting the whole text would
 // miss a key that has escapes in it, and could break a number that looks like one.
-func redactStrings(encoded []byte, redact func(string) string) []byte {
+func RedactStrings(encoded []byte, redact func(string) string) []byte {
 	out := make([]byte, 0, len(encoded))
 	for {
 		start := bytes.IndexByte(encoded, '"')

@@ -125,7 +125,7 @@ func FuzzRead(f *testing.F) {
 			t.Fatal(err)
 		}
 		for _, entry := range file.Entries {
-			clean := redactStrings(entry.Raw, func(text string) string { return strings.ReplaceAll(text, "secret", `"`) })
+			clean := RedactStrings(entry.Raw, func(text string) string { return strings.ReplaceAll(text, "secret", `"`) })
 			if !json.Valid(clean) || bytes.Contains(clean, []byte("secret")) {
 				t.Fatalf("%s was redacted to %s", entry.Raw, clean)
 			}

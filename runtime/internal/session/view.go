@@ -163,7 +163,7 @@ func (v *View) Read(params protocol.SessionReadParams) (protocol.SessionPage, er
 			page.NextOffset = i
 			break
 		}
-		page.Entries = append(page.Entries, redactStrings(line, v.redact))
+		page.Entries = append(page.Entries, RedactStrings(line, v.redact))
 	}
 	page.Diagnostics = append(v.diagnostics, file.Diagnostics...)
 	return page, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/filelock"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
 )
 
@@ -92,7 +93,7 @@ func Open(path string, redact func(string) string) (*Writer, *File, error) {
 func continueLocked(file *os.File, redact func(string) string) (*Writer, *File, error) {
 	held, err := readLocked(file)
 	if err != nil {
-		release(file)
+		filelock.Release(file)
 		return nil, nil, err
 	}
 	w := newWriter(file, held.Ref(), redact)
@@ -123,7 +124,7 @@ func newWriter(file *os.File, ref protocol.SessionRef, redact func(string) strin
 
 func (w *Writer) begin() error {
 	if w.append(w.custom(customStart, boundary{SessionID: w.ref.ID})); w.err != nil {
-		release(w.file)
+		filelock.Release(w.file)
 		return writeFailed(w.err)
 	}
 	return nil
@@ -216,7 +217,7 @@ func (w *Writer) End(status protocol.Status, fault *protocol.Error, usage *proto
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.file != nil {
-		unlock(w.file)
+		filelock.Unlock(w.file)
 		w.err = cmp.Or(w.err, w.file.Close())
 		w.file = nil
 	}
@@ -237,7 +238,7 @@ func (w *Writer) encode(data any) []byte {
 		defer w.mu.Unlock()
 		w.err = cmp.Or(w.err, err)
 	}
-	return redactStrings(encoded, w.redact)
+	return RedactStrings(encoded, w.redact)
 }
 
 // append makes one write and no sync: that survives the death of the process, though not of the machine.

@@ -1,4 +1,4 @@
-package session
+package filelock
 
 import (
 	"errors"
@@ -8,7 +8,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-const openFlags = os.O_RDONLY
+// ReadFlags open a file for reading.
+const ReadFlags = os.O_RDONLY
 
 // lockedByte lies far past the end, because Windows lets nobody else read what is locked.
 func lockedByte() *windows.Overlapped { return &windows.Overlapped{OffsetHigh: math.MaxInt32} }
@@ -22,6 +23,7 @@ func contended(file *os.File, exclusive bool) bool {
 	return errors.Is(windows.LockFileEx(windows.Handle(file.Fd()), flags, 0, 1, 0, lockedByte()), windows.ERROR_LOCK_VIOLATION)
 }
 
-func unlock(file *os.File) {
+// Unlock gives the lock up.
+func Unlock(file *os.File) {
 	_ = windows.UnlockFileEx(windows.Handle(file.Fd()), 0, 1, 0, lockedByte())
 }

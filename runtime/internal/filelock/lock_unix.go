@@ -1,6 +1,6 @@
 //go:build unix
 
-package session
+package filelock
 
 import (
 	"errors"
@@ -8,8 +8,8 @@ import (
 	"syscall"
 )
 
-// openFlags keep a named pipe from blocking the reader.
-const openFlags = os.O_RDONLY | syscall.O_NONBLOCK
+// ReadFlags keep a named pipe from blocking the reader.
+const ReadFlags = os.O_RDONLY | syscall.O_NONBLOCK
 
 // contended takes the lock unless another has it. A file system without locks counts as free.
 func contended(file *os.File, exclusive bool) bool {
@@ -20,5 +20,5 @@ func contended(file *os.File, exclusive bool) bool {
 	return errors.Is(syscall.Flock(int(file.Fd()), how|syscall.LOCK_NB), syscall.EWOULDBLOCK)
 }
 
-// unlock is needed before a close, since a process between fork and exec shares the descriptor.
-func unlock(file *os.File) { _ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN) }
+// Unlock is needed before a close, since a process between fork and exec shares the descriptor.
+func Unlock(file *os.File) { _ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN) }

@@ -1,0 +1,134 @@
+// Package journal keeps what is needed to finish a run after its process has died: one file a run,
+// with a header line, then a line whenever an item starts or ends. The run's end removes the file.
+package journal
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/filelock"
+	"github.com/subagentd/subagentd/runtime/internal/session"
+)
+
+const (
+	formatVersion = 1
+	extension     = ".jsonl"
+)
+
+// Header is a journal's first line.
+type Header struct {
+	Version int `json:"version"`
+	// Key names the run's saved outputs.
+	Key       string               `json:"key"`
+	FromModel bool                 `json:"fromModel,omitempty"`
+	Params    protocol.RunParams   `json:"params"`
+	Summary   protocol.RunSummary  `json:"summary"`
+	Items     []protocol.ItemState `json:"items"`
+}
+
+// Start says where an item's work is recorded.
+type Start struct {
+	Index int `json:"index"`
+	// Session is nil when there is none to continue. The work for this item follows its entry Since.
+	Session *protocol.SessionRef `json:"session,omitempty"`
+	Since   string               `json:"since,omitempty"`
+}
+
+// record is a later line. One field is set.
+type record struct {
+	Started  *Start               `json:"started,omitempty"`
+	Finished *protocol.ItemResult `json:"finished,omitempty"`
+	// Ended covers the instant between unlocking the file and removing it.
+	Ended bool `json:"ended,omitempty"`
+}
+
+// Writer holds a journal's lock. It is safe for concurrent use, and does nothing when nil.
+type Writer struct {
+	redact func(string) string
+
+	mu   sync.Mutex // guards the fields below
+	file *os.File
+	// torn says that the file may end in part of a line.
+	torn bool
+}
+
+// prefix starts the name of a run's file, so that finding one opens no other. A runId may be any text.
+func prefix(runID string) string {
+	sum := sha256.Sum256([]byte(runID))
+	return hex.EncodeToString(sum[:8]) + "-"
+}
+
+// Create starts a journal. The lock precedes the header, so a file with a header and no lock has lost its process.
+func Create(folder string, header Header, redact func(string) string) (*Writer, error) {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return nil, err
+	}
+	path := filepath.Join(folder, prefix(header.Summary.RunID)+header.Key+extension)
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{file: file, redact: redact}
+	header.Version = formatVersion
+	if !filelock.Take(file) {
+		err = os.ErrPermission
+	} else if err = w.write(header); err == nil {
+		return w, nil
+	}
+	_ = w.End() // The first fault is the one to report.
+	return nil, err
+}
+
+// Started notes that an item may have had effects from now on.
+func (w *Writer) Started(start Start) error { return w.write(record{Started: &start}) }
+
+// Finished keeps a result, without the task, which follows from the header and the earlier results.
+func (w *Writer) Finished(result protocol.ItemResult) error {
+	result.Task = ""
+	return w.write(record{Finished: &result})
+}
+
+// write makes one write and no sync: that survives the death of the process, though not of the machine.
+func (w *Writer) write(line any) error {
+	if w == nil {
+		return nil
+	}
+	encoded, err := protocol.Marshal(line)
+	if err != nil {
+		return err
+	}
+	encoded = append(session.RedactStrings(encoded, w.redact), '\n')
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.torn {
+		encoded = append([]byte{'\n'}, encoded...)
+	}
+	_, err = w.file.Write(encoded)
+	w.torn = err != nil
+	return err
+}
+
+// End removes the journal. It is closed first, since Windows cannot remove an open file.
+func (w *Writer) End() error {
+	if w == nil {
+		return nil
+	}
+	marked := w.write(record{Ended: true})
+	w.Release()
+	if err := os.Remove(w.file.Name()); err != nil && !os.IsNotExist(err) {
+		return cmp.Or(marked, err)
+	}
+	return nil
+}
+
+// Release leaves the journal for another to take.
+func (w *Writer) Release() {
+	if w != nil {
+		filelock.Release(w.file)
+	}
+}

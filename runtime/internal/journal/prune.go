@@ -1,0 +1,50 @@
+package journal
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/subagentd/subagentd/runtime/internal/filelock"
+)
+
+const (
+	maxKept = 100
+	maxAge  = 30 * 24 * time.Hour
+)
+
+// Prune removes the journals that no process holds, beyond the newest maxKept or older than maxAge.
+func Prune(folder string) error {
+	entries, err := os.ReadDir(folder)
+	if os.IsNotExist(err) {
+		return nil
+	}
+	var left []fs.FileInfo
+	for _, entry := range entries {
+		if info, gone := entry.Info(); gone == nil && info.Mode().IsRegular() && filepath.Ext(info.Name()) == extension && !held(filepath.Join(folder, info.Name())) {
+			left = append(left, info)
+		}
+	}
+	slices.SortFunc(left, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for i, info := range left {
+		if i < maxKept && time.Since(info.ModTime()) < maxAge {
+			continue
+		}
+		if fault := os.Remove(filepath.Join(folder, info.Name())); !os.IsNotExist(fault) {
+			err = cmp.Or(err, fault)
+		}
+	}
+	return err
+}
+
+func held(path string) bool {
+	file, err := os.OpenFile(path, filelock.ReadFlags, 0)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return filelock.Held(file)
+}

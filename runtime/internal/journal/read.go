@@ -1,0 +1,132 @@
+package journal
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/filelock"
+)
+
+// Run is a journal as it was when it was read.
+type Run struct {
+	Header
+	Path string
+	// Live says that a process is working on the run.
+	Live bool
+	// Started and Finished are by item index.
+	Started  map[int]Start
+	Finished map[int]*protocol.ItemResult
+}
+
+// errNoRun is a journal whose run is just starting, or has ended.
+var errNoRun = errors.New("the journal holds no run")
+
+// List reads the journals of runID, or all when that is empty, oldest first. It leaves out those whose key is skipped.
+func List(folder, runID string, skip func(key string) bool) (runs []*Run, diagnostics []protocol.Diagnostic) {
+	report := func(path string, err error) {
+		if !errors.Is(err, os.ErrNotExist) && !errors.Is(err, errNoRun) {
+			diagnostics = append(diagnostics, protocol.Diagnostic{
+				Severity: protocol.SeverityWarning, Code: protocol.CodeUnreadable, Path: path, Message: "cannot read the journal: " + err.Error(),
+			})
+		}
+	}
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		report(folder, err)
+	}
+	for _, entry := range entries {
+		name, isJournal := strings.CutSuffix(entry.Name(), extension)
+		hash, key, _ := strings.Cut(name, "-")
+		if !isJournal || !entry.Type().IsRegular() || runID != "" && hash+"-" != prefix(runID) || skip(key) {
+			continue
+		}
+		path := filepath.Join(folder, entry.Name())
+		if run, err := read(path); err != nil {
+			report(path, err)
+		} else {
+			runs = append(runs, run)
+		}
+	}
+	slices.SortFunc(runs, func(a, b *Run) int { return strings.Compare(a.Summary.StartedAt, b.Summary.StartedAt) })
+	return runs, diagnostics
+}
+
+func read(path string) (*Run, error) {
+	file, err := os.OpenFile(path, filelock.ReadFlags, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	// Asked on both sides, so that a writer who comes or goes meanwhile doesn't look dead.
+	live := filelock.Held(file)
+	run, err := parse(file)
+	if err == nil {
+		run.Live = live || filelock.Held(file)
+	}
+	return run, err
+}
+
+// Take locks a journal and reads it anew, so that only one process ever continues a run.
+func Take(listed *Run, redact func(string) string) (*Writer, *Run, error) {
+	id := protocol.Quote(listed.Summary.RunID)
+	file, err := os.OpenFile(listed.Path, os.O_RDWR|os.O_APPEND, 0)
+	if err != nil {
+		return nil, nil, protocol.Errorf(protocol.CodeWriteFailed, "cannot open the journal of run %s: %v", id, err)
+	}
+	w := &Writer{file: file, redact: redact, torn: true}
+	if !filelock.Take(file) {
+		w.Release()
+		return nil, nil, protocol.Errorf(protocol.CodeConflict, "run %s is running in another process", id).WithHint("ask that process about it")
+	}
+	run, err := parse(file)
+	if err != nil {
+		w.Release()
+		return nil, nil, protocol.Errorf(protocol.CodeNotFound, "run %s cannot be continued: %v", id, err).WithHint("run/list shows the runs")
+	}
+	return w, run, nil
+}
+
+// parse skips a line that a crash cut short: the item then counts as not having come that far.
+func parse(file *os.File) (*Run, error) {
+	lines := bufio.NewReader(file)
+	line, err := lines.ReadBytes('\n')
+	if errors.Is(err, io.EOF) {
+		return nil, errNoRun
+	}
+	run := &Run{Path: file.Name(), Started: map[int]Start{}, Finished: map[int]*protocol.ItemResult{}}
+	damaged := !json.Valid(line) || json.Unmarshal(line, &run.Header) != nil
+	switch {
+	case err != nil:
+		return nil, err
+	case run.Version > formatVersion:
+		return nil, errors.New("a newer subagentd wrote it")
+	case damaged || run.Version != formatVersion || len(run.Items) == 0 || !strings.HasSuffix(run.Path, "-"+run.Key+extension):
+		return nil, errors.New("its first line is damaged")
+	}
+	for err == nil {
+		line, err = lines.ReadBytes('\n')
+		var next record
+		switch line = bytes.TrimSpace(line); {
+		case !json.Valid(line) || json.Unmarshal(line, &next) != nil:
+		case next.Ended:
+			return nil, errNoRun
+		case next.Started != nil:
+			run.Started[next.Started.Index] = *next.Started
+		case next.Finished != nil:
+			run.Finished[next.Finished.Index] = next.Finished
+		}
+	}
+	if !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return run, nil
+}

@@ -1,0 +1,63 @@
+package session
+
+import (
+	"strings"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/llm"
+)
+
+// Attempt is what a child did for one task before its process died.
+type Attempt struct {
+	// Tasked says that the task is in the session.
+	Tasked bool
+	Usage  protocol.Usage
+	// Turns counts the answers that the child has acted on.
+	Turns int
+	// Output is the last thing that it said.
+	Output string
+	// Final is set when the last message is an answer without tool calls: how that turn stopped.
+	Final llm.Stop
+}
+
+// Leaf gives the id of the last entry, for [File.AttemptSince].
+func (w *Writer) Leaf() string {
+	if w == nil {
+		return ""
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return valueOf(w.leaf)
+}
+
+// AttemptSince sums up what follows an entry. It is false when there is no such entry.
+func (f *File) AttemptSince(entryID string) (a Attempt, found bool) {
+	from, found := f.byID[entryID]
+	if !found {
+		return a, false
+	}
+	for _, entry := range f.Entries[from+1:] {
+		stored := entry.Message
+		if stored == nil {
+			continue
+		}
+		said, counts := entry.forModel()
+		if said.Role != llm.RoleAssistant {
+			a.Tasked, a.Final = a.Tasked || said.Role == llm.RoleUser, ""
+			continue
+		}
+		if a.Usage = a.Usage.Add(stored.usage()); !counts {
+			continue
+		}
+		a.Turns, a.Final = a.Turns+1, ""
+		if strings.TrimSpace(said.Text()) != "" {
+			a.Output = said.Text()
+		}
+		if len(said.ToolCalls()) == 0 {
+			a.Final = llm.Stop(stored.StopReason)
+		}
+	}
+	// A model call may have been in flight.
+	a.Usage.Incomplete = a.Usage.Incomplete || a.Tasked && a.Final == ""
+	return a, true
+}
