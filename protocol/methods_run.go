@@ -26,6 +26,7 @@ func runMethods() []MethodInfo {
 		MethodPrompt.info(),
 		MethodAbort.info(),
 		MethodRunResume.info(),
+		MethodCleanup.info(),
 		NotifyRunEvent.info(),
 		HostPermissionRequest.info(),
 		HostToolCall.info(),

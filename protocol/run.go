@@ -50,6 +50,8 @@ type Item struct {
 	Provider string `json:"provider,omitempty"`
 	// Cwd is absolute, or relative to the project.
 	Cwd string `json:"cwd,omitempty"`
+	// Isolation can give the child a git worktree of its own.
+	Isolation Isolation `json:"isolation,omitempty"`
 	// SystemPrompt isolates the child: it gets this prompt alone and no tools. Agent is then optional.
 	SystemPrompt string `json:"systemPrompt,omitempty"`
 	// Resume is the id of an earlier result's childSession: that child goes on with Task. Agent is then optional.
@@ -148,6 +150,8 @@ type ItemResult struct {
 	DurationMs int64     `json:"durationMs"`
 	// ChildSession is absent when the item never started, or could not be recorded.
 	ChildSession *SessionRef `json:"childSession,omitempty"`
+	// Worktree is set when the child ran in one.
+	Worktree *Worktree `json:"worktree,omitempty"`
 	// Research is the reserved researcher's answer, when it could be parsed.
 	Research *Research `json:"research,omitempty"`
 	// Denials are the tool calls that were refused, each with how to allow it.

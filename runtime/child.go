@@ -38,7 +38,7 @@ func newChild(r *run, it *item) *child {
 	}
 	c.system = c.systemPrompt()
 	c.admit(files.Tools(files.Workspace{
-		Root: r.root, Cwd: it.cwd, Readable: c.readable,
+		Root: r.rootOf(it), Cwd: it.cwd, Readable: c.readable,
 		Vision: it.model.Vision == nil || *it.model.Vision,
 	})...)
 	if it.agent.Allows("bash") {
@@ -83,7 +83,7 @@ func (c *child) systemPrompt() string {
 
 // projectInstructions notes on the item what could not be read.
 func (r *run) projectInstructions(it *item) string {
-	instructions, diagnostics := r.engine.options.Catalog.Instructions(r.root, it.cwd)
+	instructions, diagnostics := r.engine.options.Catalog.Instructions(r.rootOf(it), it.cwd)
 	it.diagnostics = append(it.diagnostics, diagnostics...)
 	if instructions == "" {
 		return ""

@@ -28,6 +28,7 @@ type item struct {
 	thinking    protocol.Thinking
 	images      []llm.Block
 	history     history
+	worktree    itemWorktree
 	// isolated says that agent.Body is the whole system prompt, and that there are no tools.
 	isolated bool
 	// lead is nil, except for the one item of a session/prompt.
@@ -86,6 +87,10 @@ func (r *run) runItem(it *item) {
 		return
 	}
 	started := time.Now()
+	if err := r.enterWorktree(it); err != nil {
+		r.finishItem(it, it.failed(err), time.Since(started))
+		return
+	}
 	r.startItemTrace(it)
 	r.startSession(it)
 	r.journalStart(it)
@@ -124,6 +129,7 @@ func (r *run) finishItem(it *item, ending outcome, took time.Duration) {
 	if r.restore(it) {
 		return
 	}
+	it.leaveWorktree()
 	it.endSession(ending)
 	redact := r.profile.Redact
 	it.result = protocol.ItemResult{
@@ -132,6 +138,7 @@ func (r *run) finishItem(it *item, ending outcome, took time.Duration) {
 		Model: it.model.String(), ModelSource: it.modelSource,
 		Usage: it.history.attempt.Usage.Add(it.usage), DurationMs: took.Milliseconds(), Denials: it.denials, Diagnostics: it.diagnostics,
 	}
+	it.result.Worktree = it.worktree.summary
 	if it.instance != nil {
 		it.result.Product = it.instance.Product
 	}

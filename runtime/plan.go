@@ -29,6 +29,7 @@ type plan struct {
 	stored    storedModels
 	images    imageCache
 	histories
+	checkouts map[string]*worktreeSource
 }
 
 func invalid(format string, args ...any) *protocol.Error {
@@ -104,6 +105,9 @@ func modeOf(params protocol.RunParams) (protocol.Mode, error) {
 func (p *plan) addStep(list string, requests ...protocol.Item) error {
 	for i, request := range requests {
 		planned, err := p.planItem(request)
+		if err == nil {
+			err = p.planWorktree(planned, request)
+		}
 		if err != nil && list != "" {
 			return fmt.Errorf("%s[%d]: %w", list, i, err)
 		}

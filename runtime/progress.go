@@ -93,7 +93,7 @@ func (r *run) resultSoFar() protocol.RunResult {
 			continue
 		}
 		result.Results[i] = protocol.ItemResult{
-			Index: i, Agent: shown.Agent, Task: shown.Task, Status: shown.Status, Usage: shown.Usage,
+			Index: i, Step: r.items[i].step, Agent: shown.Agent, Task: shown.Task, Status: shown.Status, Usage: shown.Usage,
 			Model: shown.Model, ModelSource: r.events.progress.items[i].modelSource, ChildSession: shown.ChildSession,
 		}
 	}

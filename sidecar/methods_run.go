@@ -9,6 +9,7 @@ func (s *server) runRoutes() []route {
 		slow(protocol.MethodToolCall, s.engine.CallTool),
 		slow(protocol.MethodPrompt, s.engine.Prompt),
 		slow(protocol.MethodRunResume, s.engine.ResumeRun),
+		slow(protocol.MethodCleanup, s.engine.Cleanup),
 		ordered(protocol.MethodAbort, s.engine.Abort),
 	}
 }

@@ -59,6 +59,9 @@ func sectionOf(run protocol.RunResult, result protocol.ItemResult) section {
 	if s.head != "" && s.output != "" {
 		s.head += "\n"
 	}
+	if tree := result.Worktree; tree != nil && tree.Changed {
+		s.foot += fmt.Sprintf("\n\n[Work is on the branch %s, in %s; files changed: %d, +%d -%d]", tree.Branch, tree.Path, tree.FileCount, tree.Insertions, tree.Deletions)
+	}
 	for _, denial := range result.Denials {
 		s.foot += "\n\n[Refused: " + denial.Reason + "]"
 	}

@@ -1,0 +1,76 @@
+// Package worktree gives a child its own git worktree, and keeps what it changes on a branch.
+package worktree
+
+import (
+	"context"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/proc"
+)
+
+// stopGrace lets an interrupted git remove its lock files.
+const stopGrace = time.Second
+
+// Git runs git without hooks, and under an identity of its own.
+type Git struct{ env []string }
+
+// NewGit drops the variables that would point git at another repository or index.
+func NewGit(env []string) Git {
+	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		name, _, _ := strings.Cut(strings.ToUpper(entry), "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
+	})
+	// Without GIT_OPTIONAL_LOCKS=0, git status rewrites the user's index.
+	return Git{append(env, "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0",
+		"GIT_AUTHOR_NAME=subagentd", "GIT_AUTHOR_EMAIL=subagentd@localhost",
+		"GIT_COMMITTER_NAME=subagentd", "GIT_COMMITTER_EMAIL=subagentd@localhost")}
+}
+
+func (g Git) run(ctx context.Context, dir string, args ...string) (string, error) {
+	settings := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=", "-c", "core.safecrlf=false"}
+	process, err := proc.Start(proc.Command{Name: "git", Args: append(settings, args...), Dir: dir, Env: g.env})
+	if err != nil {
+		return "", protocol.Errorf(protocol.CodeWorktree, "cannot run git: %v", err).
+			WithHint("install git, or add its folder to PATH in the profile's env")
+	}
+	defer func() { _ = process.Stdout.Close() }()
+	defer process.Stop(stopGrace)
+	defer context.AfterFunc(ctx, func() { process.Stop(stopGrace) })()
+	output, err := io.ReadAll(process.Stdout)
+	if exit := process.Wait(); exit.Code != 0 {
+		return "", protocol.Errorf(protocol.CodeWorktree, "git %s ended with %s: %s", strings.Join(args, " "), exit, process.StderrTail())
+	}
+	return strings.TrimSuffix(string(output), "\n"), err
+}
+
+// Checkout is the repository that worktrees are made from.
+type Checkout struct{ Top, Head string }
+
+// Inspect finds the checkout that holds dir. It changes nothing.
+func (g Git) Inspect(ctx context.Context, dir string) (Checkout, error) {
+	top, err := g.run(ctx, dir, "rev-parse", "--show-toplevel")
+	if err != nil {
+		if fault := protocol.AsError(err); fault.Hint == "" {
+			err = protocol.Errorf(protocol.CodeWorktree, "%s is not in a git checkout: %s", dir, fault.Message).
+				WithHint("run git init and commit there, or leave isolation out")
+		}
+		return Checkout{}, err
+	}
+	head, err := g.run(ctx, dir, "rev-parse", "--verify", "HEAD^{commit}")
+	if err != nil {
+		return Checkout{}, protocol.Errorf(protocol.CodeWorktree, "the repository %s has no commit yet", top).
+			WithHint("make a first commit, or leave isolation out")
+	}
+	return Checkout{top, head}, nil
+}
+
+// Dirty says whether the checkout has changes that a worktree would lack.
+func (g Git) Dirty(ctx context.Context, checkout Checkout) bool {
+	status, err := g.run(ctx, checkout.Top, "status", "--porcelain")
+	return err == nil && status != ""
+}

@@ -1,0 +1,108 @@
+package worktree
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	json "github.com/goccy/go-json"
+	"github.com/gofrs/flock"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+const (
+	recordVersion = 1
+	lockRetry     = 5 * time.Millisecond
+)
+
+// Store is the folder that holds each worktree as NAME, beside its record NAME.json.
+type Store struct {
+	Dir string
+	Git Git
+}
+
+// record outlives the process, so that a worktree can be found after a restart.
+type record struct {
+	Version int    `json:"version"`
+	RunID   string `json:"runId"`
+	Index   int    `json:"index"`
+	Repo    string `json:"repo"`
+	Branch  string `json:"branch"`
+	Base    string `json:"base"`
+}
+
+func (s Store) load(path string) (*Tree, error) {
+	tree := &Tree{Path: path, store: s}
+	data, err := os.ReadFile(path + ".json")
+	if err != nil {
+		return tree, err
+	}
+	if json.Unmarshal(data, &tree.record) != nil || tree.Version != recordVersion {
+		return tree, protocol.Errorf(protocol.CodeWorktree, "%s.json is damaged, or from a newer subagentd", path).
+			WithHint("remove that worktree with git worktree remove")
+	}
+	return tree, nil
+}
+
+// Open makes the named worktree, or takes up the one that an interrupted run left. The caller releases it.
+func (s Store) Open(ctx context.Context, name, runID string, index int, from Checkout) (*Tree, error) {
+	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	tree, err := s.load(filepath.Join(s.Dir, name))
+	if err == nil {
+		return tree, tree.Claim()
+	}
+	if !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	tree.record = record{recordVersion, runID, index, from.Top, "subagentd/" + name, from.Head}
+	if err := tree.Claim(); err != nil {
+		return nil, err
+	}
+	if err := tree.create(ctx); err != nil {
+		_ = tree.Remove(context.WithoutCancel(ctx), true) // It holds no work, and err says more.
+		tree.Release()
+		return nil, err
+	}
+	return tree, nil
+}
+
+// Find lists a run's worktrees by index. damaged are the records that could not be read.
+func (s Store) Find(runID string) (trees []*Tree, damaged error) {
+	entries, err := os.ReadDir(s.Dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), ".json"); ok {
+			tree, err := s.load(filepath.Join(s.Dir, name))
+			if err == nil && tree.RunID == runID {
+				trees = append(trees, tree)
+			} else if !errors.Is(err, fs.ErrNotExist) {
+				damaged = cmp.Or(damaged, err)
+			}
+		}
+	}
+	slices.SortStableFunc(trees, func(a, b *Tree) int { return a.Index - b.Index })
+	return trees, damaged
+}
+
+// administer runs one command at a time, since git fails on a worktree that is half made or half removed.
+func (s Store) administer(ctx context.Context, repo string, args ...string) error {
+	lock := flock.New(filepath.Join(s.Dir, ".lock"))
+	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
+		return fmt.Errorf("cannot lock %s: %w", s.Dir, err)
+	}
+	defer func() { _ = lock.Unlock() }()
+	_, err := s.Git.run(context.WithoutCancel(ctx), repo, args...)
+	return err
+}

@@ -1,0 +1,126 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+
+	json "github.com/goccy/go-json"
+	"github.com/gofrs/flock"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+const maxListedFiles = 200
+
+// Tree is one child's worktree.
+type Tree struct {
+	record
+	Path    string
+	store   Store
+	claim   *flock.Flock
+	removed bool
+}
+
+// Claim keeps every other user away, in any process, until Release.
+func (t *Tree) Claim() error {
+	t.claim = flock.New(t.Path + ".lock")
+	free, err := t.claim.TryLock()
+	if err == nil && !free {
+		return protocol.Errorf(protocol.CodeConflict, "item %d of run %s is at work in its worktree", t.Index, protocol.Quote(t.RunID)).
+			WithHint("wait for it to end, or abort it")
+	}
+	return err
+}
+
+// Release ends a claim.
+func (t *Tree) Release() {
+	_ = t.claim.Unlock()
+	if t.removed {
+		_ = os.Remove(t.claim.Path()) // It is empty, and harmless if it stays.
+	}
+}
+
+// git names the repository, so that a worktree which lost its .git file is never taken for part of another.
+func (t *Tree) git(ctx context.Context, args ...string) (string, error) {
+	return t.store.Git.run(ctx, t.Path, append([]string{"--git-dir=.git", "--work-tree=."}, args...)...)
+}
+
+func (t *Tree) create(ctx context.Context) error {
+	data, err := json.Marshal(t.record)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(t.Path+".json", data, 0o600); err != nil {
+		return err
+	}
+	// The files come afterwards, so that many checkouts can be written at once.
+	if err := t.store.administer(ctx, t.Repo, "worktree", "add", "--no-checkout", "-b", t.Branch, t.Path, t.Base); err != nil {
+		return err
+	}
+	_, err = t.git(ctx, "reset", "--hard", "--quiet", "--no-recurse-submodules")
+	return err
+}
+
+// Save commits what is in the folder to the branch, and sums it up. After a fault the result counts as changed.
+func (t *Tree) Save(ctx context.Context) (protocol.Worktree, error) {
+	summary := protocol.Worktree{Changed: true, Path: t.Path, Branch: t.Branch, Base: t.Base}
+	var fault error
+	git := func(args ...string) (output string) {
+		if fault == nil {
+			output, fault = t.git(ctx, args...)
+		}
+		return output
+	}
+	ref := "refs/heads/" + t.Branch
+	git("add", "--all")
+	tree, tip, head := git("write-tree"), git("rev-parse", ref), git("rev-parse", "HEAD")
+	// Both are parents, in case the child moved to another branch. Git drops a duplicate.
+	if head != tip || tree != git("rev-parse", "HEAD^{tree}") {
+		tip = git("commit-tree", "--no-gpg-sign", "-p", tip, "-p", head, "-m", "Save a subagent's work", tree)
+		git("update-ref", ref, tip)
+		git("symbolic-ref", "HEAD", ref)
+	}
+	for line := range strings.SplitSeq(git("diff-tree", "-r", "--numstat", "-z", t.Base, tip), "\x00") {
+		if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 {
+			added, _ := strconv.Atoi(fields[0]) // A binary file has "-", which counts as 0.
+			deleted, _ := strconv.Atoi(fields[1])
+			summary.Insertions += added
+			summary.Deletions += deleted
+			if summary.FileCount++; summary.FileCount <= maxListedFiles {
+				summary.Files = append(summary.Files, fields[2])
+			}
+		}
+	}
+	// Ignored files are on no branch, but they may be the work.
+	ignored := git("ls-files", "--others", "--directory", "--no-empty-directory")
+	summary.Changed = fault != nil || tip != t.Base || ignored != ""
+	return summary, fault
+}
+
+// Exists is false when someone has deleted the folder.
+func (t *Tree) Exists() bool {
+	_, err := os.Lstat(t.Path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// Remove deletes the folder and the record, and on request the branch. What is gone already is no fault.
+func (t *Tree) Remove(ctx context.Context, branchToo bool) error {
+	if err := os.RemoveAll(t.Path); err != nil {
+		return err
+	}
+	// It fails when git has forgotten the worktree already.
+	_ = t.store.administer(ctx, t.Repo, "worktree", "remove", "--force", t.Path)
+	if branchToo {
+		if err := t.store.administer(ctx, t.Repo, "branch", "-D", t.Branch); err != nil {
+			if _, missing := t.store.Git.run(ctx, t.Repo, "rev-parse", "--verify", "refs/heads/"+t.Branch); missing == nil {
+				return err
+			}
+		}
+	}
+	t.removed = true
+	return os.Remove(t.Path + ".json")
+}

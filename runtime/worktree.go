@@ -1,0 +1,176 @@
+package runtime
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/tool/files"
+	"github.com/subagentd/subagentd/runtime/internal/worktree"
+)
+
+// inspectLimit bounds how long git can hold up the requests behind a run.
+const inspectLimit = 10 * time.Second
+
+// worktreeSource is the checkout of one cwd, as the run found it.
+type worktreeSource struct {
+	worktree.Checkout
+	dirty func() bool
+}
+
+// itemWorktree is zero for an item that works in the project itself.
+type itemWorktree struct {
+	source *worktreeSource
+	tree   *worktree.Tree
+	// root stands in for the project in the permission table.
+	root    string
+	summary *protocol.Worktree
+}
+
+func (p *plan) planWorktree(planned *item, request protocol.Item) error {
+	if cmp.Or(request.Isolation, p.params.Isolation) != protocol.IsolationWorktree {
+		return nil
+	}
+	if !files.Within(p.root, planned.cwd) {
+		return invalid("a worktree's cwd must be in the project").WithHint("pass %s as projectPath", planned.cwd)
+	}
+	if p.checkouts[planned.cwd] == nil {
+		ctx, cancel := context.WithTimeout(context.Background(), inspectLimit)
+		defer cancel()
+		git := worktree.NewGit(p.profile.Environ())
+		checkout, err := git.Inspect(ctx, planned.cwd)
+		if err != nil {
+			return err
+		}
+		checkout.Top = realPath(checkout.Top)
+		if p.checkouts == nil {
+			p.checkouts = map[string]*worktreeSource{}
+		}
+		p.checkouts[planned.cwd] = &worktreeSource{checkout, sync.OnceValue(func() bool {
+			ctx, cancel := context.WithTimeout(context.Background(), inspectLimit)
+			defer cancel()
+			return git.Dirty(ctx, checkout)
+		})}
+	}
+	planned.worktree.source = p.checkouts[planned.cwd]
+	return nil
+}
+
+func (e *Engine) worktrees(env []string) worktree.Store {
+	return worktree.Store{Dir: realPath(filepath.Join(e.realDataDir(), "worktrees")), Git: worktree.NewGit(env)}
+}
+
+// rootOf is the folder that counts as the project for an item.
+func (r *run) rootOf(it *item) string { return cmp.Or(it.worktree.root, r.root) }
+
+// enterWorktree moves the item to the same place in a worktree of its own, if it asked for one.
+func (r *run) enterWorktree(it *item) error {
+	source := it.worktree.source
+	if source == nil {
+		return nil
+	}
+	tree, err := r.engine.worktrees(r.profile.Environ()).Open(it.ctx, fmt.Sprintf("%s-%d", r.key, it.index), r.id, it.index, source.Checkout)
+	if err != nil {
+		return worktreeFault(err)
+	}
+	moved := func(folder string) string {
+		if relative, err := filepath.Rel(source.Top, folder); err == nil && filepath.IsLocal(relative) {
+			return filepath.Join(tree.Path, relative)
+		}
+		return tree.Path // The repository lies inside the project.
+	}
+	it.worktree.tree, it.worktree.root, it.cwd = tree, moved(r.root), moved(it.cwd)
+	if source.dirty() {
+		it.warnOfWorktree(source.Top, "the checkout has uncommitted changes, which the worktree lacks", "commit what the child should see")
+	}
+	// The folder may hold nothing that is committed.
+	return worktreeFault(os.MkdirAll(it.cwd, 0o750))
+}
+
+// leaveWorktree keeps the item's work, however it ended.
+func (it *item) leaveWorktree() {
+	tree := it.worktree.tree
+	if tree == nil {
+		return
+	}
+	defer tree.Release()
+	ctx := context.WithoutCancel(it.ctx)
+	summary, err := tree.Save(ctx)
+	if err == nil && !summary.Changed {
+		if err = tree.Remove(ctx, true); err == nil {
+			summary.Path, summary.Branch = "", ""
+		}
+	}
+	if err != nil {
+		it.warnOfWorktree(tree.Path, "the worktree was left as it is, and its branch may lack the work: "+err.Error(), "commit in that folder yourself")
+	}
+	it.worktree.summary = &summary
+}
+
+func (it *item) warnOfWorktree(path, message, hint string) {
+	it.diagnostics = append(it.diagnostics, protocol.Diagnostic{
+		Severity: protocol.SeverityWarning, Code: protocol.CodeWorktreeWarning, Path: path, Message: message, Hint: hint,
+	})
+}
+
+// worktreeFault gives the file system's errors a code.
+func worktreeFault(err error) error {
+	if err != nil && protocol.AsError(err).Code == protocol.CodeInternal {
+		return protocol.Errorf(protocol.CodeWorktree, "%v", err).WithHint("check that the disk has room and that you may write there")
+	}
+	return err
+}
+
+// Cleanup removes the worktrees that a run left, in this process or an earlier one.
+func (e *Engine) Cleanup(ctx context.Context, _ json.RawMessage, params protocol.CleanupParams) (func() (protocol.CleanupResult, error), error) {
+	current, err := e.options.Profiles.Current()
+	if err != nil {
+		return nil, err
+	}
+	trees, damaged := e.worktrees(current.Environ()).Find(params.RunID)
+	trees = slices.DeleteFunc(trees, func(t *worktree.Tree) bool { return params.Index != nil && t.Index != *params.Index })
+	if len(trees) == 0 {
+		return nil, cmp.Or[error](worktreeFault(damaged), protocol.Errorf(protocol.CodeNotFound, "run %s has no such worktree", protocol.Quote(params.RunID)).
+			WithHint("an unchanged worktree is removed when its child ends"))
+	}
+	return func() (protocol.CleanupResult, error) {
+		result, err := removeWorktrees(context.WithoutCancel(ctx), trees, params.Discard)
+		return result, worktreeFault(err)
+	}, nil
+}
+
+// removeWorktrees removes none unless all are free and saved.
+func removeWorktrees(ctx context.Context, trees []*worktree.Tree, discard bool) (result protocol.CleanupResult, err error) {
+	for _, tree := range trees {
+		if err := tree.Claim(); err != nil {
+			return result, err
+		}
+		defer tree.Release()
+	}
+	for _, tree := range trees {
+		if !discard && tree.Exists() {
+			if _, err := tree.Save(ctx); err != nil {
+				return result, protocol.Errorf(protocol.CodeWorktree, "cannot save %s: %v", tree.Path, err).WithHint("copy what you need, then pass discard")
+			}
+		}
+	}
+	for _, tree := range trees {
+		if err := tree.Remove(ctx, discard); err != nil {
+			return result, err
+		}
+		removed := protocol.RemovedWorktree{Index: tree.Index, Path: tree.Path}
+		if !discard {
+			removed.Branch = tree.Branch
+		}
+		result.Removed = append(result.Removed, removed)
+	}
+	return result, nil
+}
