@@ -41,10 +41,3 @@ func outputOf(step []*item) string {
 	}
 	return strings.Join(parts, "\n\n")
 }
-
-func hostSteps(delegated []delegatedItem) (steps []protocol.Step) {
-	for _, d := range delegated {
-		steps = append(steps, protocol.Step{Item: d.item()})
-	}
-	return steps
-}

@@ -15,7 +15,7 @@ import (
 
 const (
 	controlToolName = "subagent_control"
-	controlGuide    = `Manage background subagent runs: list them, wait for a result, steer a child with a message, or stop. index (from 0) picks one child.`
+	controlGuide    = `Manage subagent runs: list them, wait for a result, steer a child with a message, or stop. index (from 0) picks one child.`
 	controlSchema   = `{"type":"object","properties":{"action":{"type":"string","enum":["list","wait","steer","stop"]},"runId":{"type":"string"},` +
 		`"index":{"type":"integer"},"message":{"type":"string"},"timeoutMs":{"type":"integer"}},"required":["action"],"additionalProperties":false}`
 
@@ -118,8 +118,8 @@ func (e *Engine) listForModel(call parentCall) string {
 		}
 		if state := known.state(); known.active != nil {
 			active = append(active, describeRun(state))
-		} else if state.Background {
-			ended = append(ended, fmt.Sprintf("Run %s: %s (%s: %s)", state.RunID, state.Status, state.Agent, taskLine(state.Task)))
+		} else {
+			ended = append(ended, describeRun(state))
 		}
 	}
 	slices.Reverse(ended)
@@ -127,15 +127,18 @@ func (e *Engine) listForModel(call parentCall) string {
 	if len(runs) > maxListedRuns {
 		runs = append(runs[:maxListedRuns], fmt.Sprintf("… and %d more", len(runs)-maxListedRuns))
 	}
-	return e.budget(call.scope, cmp.Or(strings.Join(runs, "\n"), "This conversation has no background runs."))
+	return e.budget(call.scope, cmp.Or(strings.Join(runs, "\n"), "This conversation has no runs."))
 }
 
-// describeRun words an active run for a model.
+// describeRun words a run for a model.
 func describeRun(state protocol.RunState) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Run %s: %s, %d of %d ended", state.RunID, state.Status, state.EndedCount, state.ItemCount)
 	for _, it := range state.Items[:min(len(state.Items), maxDescribedItems)] {
 		fmt.Fprintf(&text, "\n- index %d, %s: %s (%s)", it.Index, it.Agent, it.Status, taskLine(it.Task))
+		if it.ChildSession != nil && !unfinished(it.Status) {
+			text.WriteString(", child " + it.ChildSession.ID)
+		}
 	}
 	if more := len(state.Items) - maxDescribedItems; more > 0 {
 		fmt.Fprintf(&text, "\n… and %d more", more)

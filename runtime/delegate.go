@@ -30,24 +30,35 @@ type delegatedItem struct {
 	Cwd      string            `json:"cwd,omitempty"`
 }
 
+type delegatedStep struct {
+	delegatedItem
+	Tasks []delegatedItem `json:"tasks,omitempty"`
+}
+
+// delegation's own settings are not offered on each item, where the schema would hold them three more times.
 type delegation struct {
 	delegatedItem
-	Tasks      []delegatedItem `json:"tasks,omitempty"`
-	Chain      []delegatedItem `json:"chain,omitempty"`
-	Background bool            `json:"background,omitempty"`
+	Tasks      []delegatedItem  `json:"tasks,omitempty"`
+	Chain      []delegatedStep  `json:"chain,omitempty"`
+	Background bool             `json:"background,omitempty"`
+	Resume     string           `json:"resume,omitempty"`
+	Context    protocol.Context `json:"context,omitempty"`
 }
 
 const (
 	itemProperties = `"agent":{"type":"string"},"task":{"type":"string"},"model":{"type":"string"},"thinking":{"type":"string"},"cwd":{"type":"string"}`
 	itemListSchema = `{"type":"array","items":{"type":"object","properties":{` + itemProperties + `},"required":["agent","task"],"additionalProperties":false}}`
+	stepListSchema = `{"type":"array","items":{"type":"object","properties":{` + itemProperties + `,"tasks":` + itemListSchema + `},"additionalProperties":false}}`
 
 	delegationSchema = `{"type":"object","properties":{` + itemProperties +
-		`,"tasks":` + itemListSchema + `,"chain":` + itemListSchema + `,"background":{"type":"boolean"}},"additionalProperties":false}`
+		`,"tasks":` + itemListSchema + `,"chain":` + stepListSchema +
+		`,"background":{"type":"boolean"},"resume":{"type":"string"},"context":{"type":"string","enum":["fork"]}},"additionalProperties":false}`
 
 	delegationGuide = `Delegate work to subagents. They don't see this conversation, so make each task self-contained. ` +
-		`Give one of: agent and task; tasks, run in parallel; chain, run in order, where <previous> in a task is the prior step's output. ` +
+		`Give one of: agent and task; tasks, run in parallel; chain, run in order, where <previous> in a task is the prior step's output, and a step may be tasks. ` +
 		`Set model, thinking (off, low, medium, high, max) or cwd (a folder in the project) only when needed. ` +
-		`background returns a runId at once.`
+		`background returns a runId at once. context fork shows them this conversation. ` +
+		`resume (a child id from ` + controlToolName + ` list) gives that child another task.`
 
 	collectGuide = "It goes on in the background. To get its result, call " + controlToolName + " with the action wait and this runId."
 )
@@ -81,15 +92,32 @@ func hostItems(delegated []delegatedItem) (items []protocol.Item) {
 	return items
 }
 
+func hostSteps(delegated []delegatedStep) (steps []protocol.Step) {
+	for _, d := range delegated {
+		steps = append(steps, protocol.Step{Item: d.item(), Tasks: hostItems(d.Tasks)})
+	}
+	return steps
+}
+
+func (d delegation) count() int {
+	count := len(d.Tasks)
+	for _, step := range d.Chain {
+		count += max(1, len(step.Tasks))
+	}
+	return count
+}
+
 func (e *Engine) delegate(ctx context.Context, call parentCall) (toolWork, error) {
 	var input delegation
 	if err := protocol.Decode(call.Input, &input); err != nil {
 		return retry(call, err)
 	}
-	if count := len(input.Tasks) + len(input.Chain); count > maxDelegatedItems {
+	if count := input.count(); count > maxDelegatedItems {
 		return retry(call, protocol.Errorf(protocol.CodeLimitExceeded, "the call has %d items", count).WithHint("give at most %d", maxDelegatedItems))
 	}
-	return e.runForModel(ctx, call, protocol.RunParams{Item: input.item(), Tasks: hostItems(input.Tasks), Chain: hostSteps(input.Chain), Background: input.Background})
+	params := protocol.RunParams{Item: input.item(), Tasks: hostItems(input.Tasks), Chain: hostSteps(input.Chain), Background: input.Background}
+	params.Resume, params.Context = input.Resume, input.Context
+	return e.runForModel(ctx, call, params)
 }
 
 // runForModel runs the items that a model asked for, under the options that the host set.
