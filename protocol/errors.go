@@ -38,6 +38,8 @@ const (
 	CodeSkipped          ErrorCode = "SKIPPED"
 	CodeTurnLimit        ErrorCode = "TURN_LIMIT"
 	CodeOutputLimit      ErrorCode = "OUTPUT_LIMIT"
+	CodeOutputInvalid    ErrorCode = "OUTPUT_INVALID"
+	CodeRepeatedFailure  ErrorCode = "REPEATED_FAILURE"
 	CodeEmptyAnswer      ErrorCode = "EMPTY_ANSWER"
 	CodeModelError       ErrorCode = "MODEL_ERROR"
 	CodeModelAuth        ErrorCode = "MODEL_AUTH"

@@ -31,6 +31,9 @@ const (
 	EventItemFinished  EventType = "itemFinished"
 	EventTextDelta     EventType = "textDelta"
 	EventThinkingDelta EventType = "thinkingDelta"
+
+	EventCompactionStarted  EventType = "compactionStarted"
+	EventCompactionFinished EventType = "compactionFinished"
 )
 
 // Values lists the event types.
@@ -38,8 +41,23 @@ func (EventType) Values() []string {
 	return []string{
 		"runStarted", "itemStarted", "toolStarted", "toolFinished", "turnFinished",
 		"retrying", "steered", "itemFinished", "textDelta", "thinkingDelta",
+		"compactionStarted", "compactionFinished",
 	}
 }
+
+// CompactionReason says why a conversation is being shortened.
+type CompactionReason string
+
+// Reasons to compact.
+const (
+	// CompactionThreshold means that the window is nearly full.
+	CompactionThreshold CompactionReason = "threshold"
+	// CompactionOverflow means that the server refused a prompt as too long.
+	CompactionOverflow CompactionReason = "overflow"
+)
+
+// Values lists the reasons.
+func (CompactionReason) Values() []string { return []string{"threshold", "overflow"} }
 
 // Event is one step of a run's progress.
 type Event struct {
@@ -73,6 +91,12 @@ type Event struct {
 	Turn int `json:"turn,omitempty"`
 	// Usage is the turn's in turnFinished, and the item's in itemFinished.
 	Usage *Usage `json:"usage,omitempty"`
+
+	// Reason and the estimates of the prompt's size belong to compactionStarted and
+	// compactionFinished, whose Usage is that of the summary.
+	Reason       CompactionReason `json:"reason,omitempty"`
+	TokensBefore int              `json:"tokensBefore,omitempty"`
+	TokensAfter  int              `json:"tokensAfter,omitempty"`
 
 	// Attempt and DelayMs belong to retrying, which voids the turn's deltas so far.
 	Attempt int    `json:"attempt,omitempty"`

@@ -57,6 +57,8 @@ type Item struct {
 	// Resume is the id of an earlier result's childSession: that child goes on with Task. Agent is then optional.
 	Resume  string  `json:"resume,omitempty"`
 	Context Context `json:"context,omitempty"`
+	// OutputSchema is a JSON Schema that the answer must match. The result then has data.
+	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
 	// Images go with the task. An empty list leaves out the call's.
 	Images []Image `json:"images,omitzero"`
 }
@@ -139,6 +141,8 @@ type ItemResult struct {
 	Status Status `json:"status"`
 	// Output is never cut. After a failure it is the last thing that the child said.
 	Output string `json:"output"`
+	// Data is the JSON value in Output, when it matches the item's outputSchema.
+	Data json.RawMessage `json:"data,omitempty"`
 	// Error says why the status is not "completed".
 	Error *Error `json:"error,omitempty"`
 	// Model is "provider/id".

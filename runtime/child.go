@@ -27,6 +27,11 @@ type child struct {
 	mcp      childMCP
 	// callID names the tool call that is being executed.
 	callID string
+
+	compaction compaction
+	repeats    repeats
+	// corrections counts the answers that were sent back for not matching the schema.
+	corrections int
 }
 
 func newChild(r *run, it *item) *child {
@@ -39,7 +44,7 @@ func newChild(r *run, it *item) *child {
 	c.system = c.systemPrompt()
 	c.admit(files.Tools(files.Workspace{
 		Root: r.rootOf(it), Cwd: it.cwd, Readable: c.readable,
-		Vision: it.model.Vision == nil || *it.model.Vision,
+		Vision: it.model.Vision == nil || *it.model.Vision, ResultBytes: c.resultBytes,
 	})...)
 	if it.agent.Allows("bash") {
 		c.shell = shell.New(it.cwd, r.profile.Environ(), r.createOutputFile)

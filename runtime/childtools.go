@@ -57,7 +57,8 @@ func (c *child) callTool(ctx context.Context, call llm.Block) tool.Result {
 	c.callID = call.ID
 	span := c.span.StartToolCall(call)
 	result := c.executeTool(span.Context(ctx), call)
-	result.Text = c.run.budget(result.Text)
+	warning := c.repeats.note(c.turn, call, result, c.run.profile.Redact)
+	result.Text = c.fitResult(result.Text + warning)
 	span.EndToolCall(result.Text, result.IsError)
 	c.emit(protocol.Event{
 		Type: protocol.EventToolFinished, Tool: call.Name, CallID: call.ID,

@@ -56,6 +56,9 @@ func (p *plan) attachImages(planned *item, images []protocol.Image) error {
 // taskMessage is the first thing that a child is told.
 func (it *item) taskMessage() llm.Message {
 	message := llm.UserText(it.task)
+	if it.schema != nil {
+		message = llm.UserText(it.task + "\n\n" + it.schema.Instruction())
+	}
 	message.Content = append(message.Content, it.images...)
 	return message
 }

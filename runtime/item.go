@@ -13,6 +13,7 @@ import (
 	"github.com/subagentd/subagentd/runtime/internal/llm"
 	"github.com/subagentd/subagentd/runtime/internal/session"
 	"github.com/subagentd/subagentd/runtime/internal/stopwatch"
+	"github.com/subagentd/subagentd/runtime/internal/structured"
 	"github.com/subagentd/subagentd/runtime/internal/tracing"
 )
 
@@ -29,6 +30,8 @@ type item struct {
 	images      []llm.Block
 	history     history
 	worktree    itemWorktree
+	// schema is nil without an outputSchema.
+	schema *structured.Schema
 	// isolated says that agent.Body is the whole system prompt, and that there are no tools.
 	isolated bool
 	// lead is nil, except for the one item of a session/prompt.
@@ -50,6 +53,7 @@ type item struct {
 
 	// These grow as the child works, so that any ending keeps them.
 	output      string
+	data        []byte
 	usage       protocol.Usage
 	denials     []protocol.Denial
 	diagnostics []protocol.Diagnostic
@@ -134,7 +138,7 @@ func (r *run) finishItem(it *item, ending outcome, took time.Duration) {
 	redact := r.profile.Redact
 	it.result = protocol.ItemResult{
 		Index: it.index, Step: it.step, Agent: it.agent.Name, AgentSource: it.agent.Source, Task: it.task,
-		Status: ending.status, Output: redact(it.output), ChildSession: it.session.Ref(),
+		Status: ending.status, Output: redact(it.output), Data: it.data, ChildSession: it.session.Ref(),
 		Model: it.model.String(), ModelSource: it.modelSource,
 		Usage: it.history.attempt.Usage.Add(it.usage), DurationMs: took.Milliseconds(), Denials: it.denials, Diagnostics: it.diagnostics,
 	}

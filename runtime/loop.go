@@ -29,6 +29,9 @@ func (c *child) converse(ctx context.Context) outcome {
 		case len(calls) > 0:
 			c.append(response.Message)
 			c.callTools(ctx, calls)
+			if c.repeats.stuck != nil {
+				return c.failed(c.repeats.stuck)
+			}
 		case strings.TrimSpace(response.Message.Text()) != "":
 			c.append(response.Message)
 			if !c.steered() {
@@ -47,7 +50,7 @@ func (c *child) converse(ctx context.Context) outcome {
 }
 
 func (c *child) reportAtTurnLimit(ctx context.Context) outcome {
-	c.append(llm.UserText(reportPrompt))
+	c.append(llm.UserText(paragraphs(reportPrompt, c.schema.Instruction())))
 	response, err := c.askModel(ctx, true)
 	if err != nil {
 		return c.failed(err)
@@ -57,12 +60,15 @@ func (c *child) reportAtTurnLimit(ctx context.Context) outcome {
 		// Otherwise a remark from an earlier turn would pass for the report.
 		cause.Message += " and gave no report"
 	}
+	if mismatch := c.takeData(response.Message); mismatch != nil {
+		cause.Message += "; there is no data, since the report does not match outputSchema: " + mismatch.Error()
+	}
 	return truncated(cause.WithHint("narrow the task, or raise maxTurns in the definition"))
 }
 
 func (c *child) append(message llm.Message) {
+	message.EntryID = c.record(message)
 	c.messages = append(c.messages, message)
-	c.record(message)
 }
 
 // askModel takes one turn, and keeps its usage and text even when it fails.
@@ -77,12 +83,16 @@ func (c *child) askModel(ctx context.Context, forbidTools bool) (llm.Response, e
 	c.takeSteering()
 	c.turn++
 	c.span.StartTurn(c.turn)
+	return c.withinWindow(ctx, func() (llm.Response, error) { return c.sendConversation(ctx, forbidTools) })
+}
+
+func (c *child) sendConversation(ctx context.Context, forbidTools bool) (llm.Response, error) {
 	request := llm.Request{
 		System: c.system, Messages: c.messages, Tools: c.offeredTools(),
 		ForbidToolCalls: forbidTools, Thinking: c.thinking, CacheKey: c.cacheKey(),
 	}
 	response, err := c.callModel(ctx, request, c.observer())
-	c.recordTurn(response, err)
+	response.Message.EntryID = c.recordTurn(response, err)
 	c.usage = c.usage.Add(response.Usage)
 	if text := response.Message.Text(); strings.TrimSpace(text) != "" {
 		c.output = text

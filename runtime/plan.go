@@ -7,6 +7,7 @@ import (
 
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/models"
+	"github.com/subagentd/subagentd/runtime/internal/structured"
 	"github.com/subagentd/subagentd/runtime/internal/tool/files"
 )
 
@@ -30,6 +31,8 @@ type plan struct {
 	images    imageCache
 	histories
 	checkouts map[string]*worktreeSource
+	// schemas holds each outputSchema once, by its text.
+	schemas map[string]*structured.Schema
 }
 
 func invalid(format string, args ...any) *protocol.Error {
@@ -139,6 +142,9 @@ func (p *plan) planItem(request protocol.Item) (*item, error) {
 		return nil, err
 	}
 	p.isolate(planned, request)
+	if err := p.attachSchema(planned, request); err != nil {
+		return nil, err
+	}
 	if err := p.attachImages(planned, request.Images); err != nil {
 		return nil, err
 	}

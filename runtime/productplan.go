@@ -61,6 +61,8 @@ func (p *plan) checkProductItem(request protocol.Item) error {
 		return invalid("provider %s cannot resume a child", name).WithHint("start a new task that says what is known")
 	case cmp.Or(request.Context, p.params.Context) == protocol.ContextFork:
 		return invalid("provider %s cannot start from the parent's conversation", name).WithHint("make the task self-contained, and put context on the items that use it")
+	case p.outputSchemaOf(request) != nil:
+		return invalid("provider %s takes no outputSchema", name).WithHint("put outputSchema on the items that use it, such as a later step that restates this one's answer")
 	case len(request.Images) > 0 || request.Images == nil && len(p.params.Images) > 0:
 		return invalid("provider %s takes no images", name).WithHint("name their files in the task, and put images on the items that use them")
 	}

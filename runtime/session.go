@@ -61,14 +61,15 @@ func (it *item) endSession(ending outcome) {
 }
 
 // record stores what the model is told. Its own messages were stored by recordTurn.
-func (it *item) record(message llm.Message) {
-	if message.Role != llm.RoleAssistant {
-		it.session.ToolResult(message, it.lead.takeDetails())
+func (it *item) record(message llm.Message) (entryID string) {
+	if message.Role == llm.RoleAssistant {
+		return message.EntryID
 	}
+	return it.session.ToolResult(message, it.lead.takeDetails())
 }
 
 // recordTurn stores a turn however it ended, before any of its tools runs.
-func (it *item) recordTurn(response llm.Response, err error) {
+func (it *item) recordTurn(response llm.Response, err error) (entryID string) {
 	var fault *protocol.Error
 	if err != nil {
 		fault = it.failed(err).err
@@ -76,5 +77,5 @@ func (it *item) recordTurn(response llm.Response, err error) {
 	if said := &response.Message; said.Model == "" {
 		said.API, said.Provider, said.Model = it.model.Endpoint.API, it.model.Endpoint.Name, it.model.ID
 	}
-	it.session.Turn(response, fault)
+	return it.session.Turn(response, fault)
 }

@@ -56,6 +56,8 @@ func Text(text string) Block { return Block{Type: BlockText, Text: text} }
 type Message struct {
 	Role    Role
 	Content []Block
+	// EntryID is where the session file has the message, if it does.
+	EntryID string
 
 	// Who wrote an assistant message. Signatures go back to that model only.
 	API             protocol.API

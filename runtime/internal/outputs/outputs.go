@@ -15,17 +15,23 @@ const (
 	// MaxBytes bounds a tool result, its note included.
 	MaxBytes = 48 << 10
 
-	headBytes = 32 << 10
-	tailBytes = 12 << 10
-	noteBytes = MaxBytes - headBytes - tailBytes - len("\n[]\n")
+	// minNoteBytes holds a long path.
+	minNoteBytes = 384
 )
 
 // Cut returns a short text as it is. Of a long one it keeps both ends, around a note that names
 // the file which save made.
 func Cut(text string, save func(whole string) (path string, err error)) string {
-	if len(text) <= MaxBytes {
+	return CutTo(text, MaxBytes, save)
+}
+
+// CutTo is Cut with another limit, of at least 1 KiB.
+func CutTo(text string, limit int, save func(whole string) (path string, err error)) string {
+	if len(text) <= limit {
 		return text
 	}
+	noteBytes, tailBytes := max(limit/12, minNoteBytes), limit/4
+	headBytes := limit - noteBytes - tailBytes
 	head, tail := clip.Head(text, headBytes), text[len(text)-tailBytes:]
 	for skipped := 1; skipped < utf8.UTFMax && !utf8.RuneStart(tail[0]); skipped++ {
 		tail = tail[1:]
@@ -36,7 +42,7 @@ func Cut(text string, save func(whole string) (path string, err error)) string {
 	} else {
 		note += "the output was not saved: " + err.Error()
 	}
-	return head + "\n[" + clip.Head(note, noteBytes) + "]\n" + tail
+	return head + "\n[" + clip.Head(note, noteBytes-len("\n[]\n")) + "]\n" + tail
 }
 
 // Create makes a file that only the user can read, and its folder.

@@ -108,6 +108,7 @@ func (c *Context) end(how boundary) {
 }
 
 func (c *Context) add(entryID string, said llm.Message) {
+	said.EntryID = entryID
 	c.Messages, c.EntryIDs = append(c.Messages, said), append(c.EntryIDs, entryID)
 	if said.Role == llm.RoleAssistant {
 		c.Unanswered, c.endedAtLimit = said.ToolCalls(), false

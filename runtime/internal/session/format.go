@@ -17,6 +17,7 @@ const (
 	customMarker = "leyline-subagent-session"
 	customStart  = "subagentd-start"
 	customEnd    = "subagentd-end"
+	customSpent  = "subagentd-usage"
 )
 
 // Header is a session's first line.

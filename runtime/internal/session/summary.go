@@ -94,6 +94,10 @@ func (s *summary) addMessage(said *message, copied bool, recent protocol.Usage) 
 }
 
 func (s *summary) addBoundary(entry *Entry, recent protocol.Usage) protocol.Usage {
+	var spent protocol.Usage
+	if entry.CustomType == customSpent && !before(entry.Timestamp, s.header.Timestamp) && json.Unmarshal(entry.Data, &spent) == nil {
+		return recent.Add(spent)
+	}
 	var data boundary
 	if entry.CustomType != customStart && entry.CustomType != customEnd || json.Unmarshal(entry.Data, &data) != nil || data.SessionID != s.header.ID {
 		return recent

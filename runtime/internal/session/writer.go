@@ -199,6 +199,13 @@ func (w *Writer) Compaction(summary, firstKept string, tokensBefore int) string 
 	return w.append(Entry{Type: "compaction", Summary: w.redact(summary), FirstKeptEntryID: firstKept, TokensBefore: &tokensBefore})
 }
 
+// Spent appends the usage of a model call that is no turn of the conversation, so that a crash doesn't lose it.
+func (w *Writer) Spent(usage protocol.Usage) {
+	if usage.Turns > 0 {
+		w.Custom(customSpent, usage)
+	}
+}
+
 // Custom appends data that no model sees.
 func (w *Writer) Custom(customType string, data any) string {
 	if w == nil {

@@ -21,6 +21,8 @@ type Workspace struct {
 	Readable func(path string) bool
 	// Vision says that the model takes images.
 	Vision bool
+	// ResultBytes, unless nil, gives the most that a result may hold just now.
+	ResultBytes func() int
 }
 
 // Tools returns read, grep, find, ls, write and edit. It does no I/O.

@@ -54,7 +54,7 @@ func (w Workspace) find(in findInput) (tool.Call, error) {
 		if err := statFolder(folder); err != nil {
 			return tool.Result{}, err
 		}
-		results := newPage(in.Offset, in.Limit, defaultListed)
+		results := w.newPage(in.Offset, in.Limit, defaultListed)
 		wanted := wanted.below(w.display(folder))
 		for entry := range walk.Tree(ctx, folder, walk.Options{Project: w.Root, IncludeIgnored: bool(in.IncludeIgnored)}) {
 			if entry.Err != nil {

@@ -66,7 +66,7 @@ func (w Workspace) grep(in grepInput) (tool.Call, error) {
 		return tool.Call{}, fmt.Errorf(`field "context" may be at most %d; use read to see more`, maxContextLines)
 	}
 	return w.call(in.Path, reading, func(ctx context.Context, path string) (tool.Result, error) {
-		results := newPage(in.Offset, in.Limit, defaultMatches)
+		results := w.newPage(in.Offset, in.Limit, defaultMatches)
 		job := grepJob{w, in, pattern}
 		if statFolder(path) != nil {
 			return job.oneFile(ctx, path, results)
@@ -177,7 +177,7 @@ func (j grepJob) tree(ctx context.Context, all iter.Seq[*batch], results *page) 
 func (j grepJob) batch(ctx context.Context, scanner *search.Scanner, b *batch) {
 	defer close(b.done)
 	// Whatever earlier batches find, the real page is full no later than one that only this batch fills.
-	own := newPage(j.input.Offset, j.input.Limit, defaultMatches)
+	own := Workspace{}.newPage(j.input.Offset, j.input.Limit, defaultMatches)
 	for _, entry := range b.entries {
 		if own.more || ctx.Err() != nil {
 			return

@@ -36,7 +36,7 @@ func (w Workspace) ls(in lsInput) (tool.Call, error) {
 		if err != nil {
 			return tool.Result{}, err
 		}
-		results := newPage(in.Offset, in.Limit, defaultListed)
+		results := w.newPage(in.Offset, in.Limit, defaultListed)
 		for _, entry := range entries {
 			if !results.add(printable(entry.Name()) + marker(filepath.Join(folder, entry.Name()), entry.Type())) {
 				break

@@ -12,9 +12,18 @@ import (
 // maxPageBytes leaves room for closing notes within 48 KiB.
 const maxPageBytes = 40 << 10
 
+// pageBytes keeps a page within the result's bound, so that it is never cut in the middle.
+func (w Workspace) pageBytes() int {
+	if w.ResultBytes == nil {
+		return maxPageBytes
+	}
+	return min(w.ResultBytes()*5/6, maxPageBytes)
+}
+
 // page is one bounded stretch of a list of results.
 type page struct {
 	offset, limit int
+	maxBytes      int
 	seen, shown   int
 	more          bool
 	body          strings.Builder
@@ -23,8 +32,8 @@ type page struct {
 	firstUnread string
 }
 
-func newPage(offset, limit, defaultLimit number) *page {
-	return &page{offset: int(offset), limit: int(cmp.Or(limit, defaultLimit))}
+func (w Workspace) newPage(offset, limit, defaultLimit number) *page {
+	return &page{offset: int(offset), limit: int(cmp.Or(limit, defaultLimit)), maxBytes: w.pageBytes()}
 }
 
 // add takes the next result, and says whether the page wants another.
@@ -32,12 +41,12 @@ func (p *page) add(item string) bool {
 	if p.seen++; p.seen <= p.offset {
 		return true
 	}
-	if p.shown == p.limit || p.shown > 0 && p.body.Len()+len(item) > maxPageBytes {
+	if p.shown == p.limit || p.shown > 0 && p.body.Len()+len(item) > p.maxBytes {
 		p.more = true
 		return false
 	}
 	p.shown++
-	p.body.WriteString(text.Head(item, maxPageBytes))
+	p.body.WriteString(text.Head(item, p.maxBytes))
 	p.body.WriteByte('\n')
 	return true
 }

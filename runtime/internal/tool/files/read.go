@@ -51,7 +51,7 @@ func (w Workspace) read(in readInput) (tool.Call, error) {
 			case text.IsBinary(head):
 				err = errBinary
 			default:
-				result, err = readLines(bufio.NewReader(text.NewReader(head, source)), in)
+				result, err = readLines(bufio.NewReader(text.NewReader(head, source)), in, w.pageBytes())
 			}
 			return err
 		})
@@ -74,12 +74,12 @@ func (w Workspace) readImage(path string, source io.Reader) (tool.Result, error)
 	return tool.Result{Text: fmt.Sprintf("%s (%s, %d bytes)", w.display(path), block.MIMEType, len(data)), Images: []llm.Block{block}}, nil
 }
 
-func readLines(source *bufio.Reader, in readInput) (tool.Result, error) {
+func readLines(source *bufio.Reader, in readInput, pageBytes int) (tool.Result, error) {
 	first, limit := max(int(in.Offset), 1), int(cmp.Or(in.Limit, defaultReadLines))
 	var body strings.Builder
 	var line []byte
 	for n := 1; ; n++ {
-		skip, keep := 0, maxPageBytes+2*utf8.UTFMax
+		skip, keep := 0, pageBytes+2*utf8.UTFMax
 		if n < first {
 			keep = 0
 		} else if n == first {
@@ -99,8 +99,8 @@ func readLines(source *bufio.Reader, in readInput) (tool.Result, error) {
 		case n < first:
 			continue
 		}
-		shown, used := text.Line(line, maxPageBytes)
-		if n > first && (n-first == limit || used < len(line) || body.Len()+len(shown) > maxPageBytes) {
+		shown, used := text.Line(line, pageBytes)
+		if n > first && (n-first == limit || used < len(line) || body.Len()+len(shown) > pageBytes) {
 			return say("%s[lines %d-%d; for more, call again with offset=%d]", body.String(), first, n-1, n)
 		}
 		fmt.Fprintf(&body, "%d\t%s\n", n, shown)
