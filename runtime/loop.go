@@ -34,10 +34,10 @@ func (c *child) converse(ctx context.Context) outcome {
 			}
 		case strings.TrimSpace(response.Message.Text()) != "":
 			c.append(response.Message)
-			if !c.steered() {
-				return completed()
+			if ending, over := c.judgeAnswer(response.Message); over {
+				return ending
 			}
-			turns-- // It had finished in time, so the message must not truncate it.
+			turns-- // It had finished in time, so a message or a correction must not truncate it.
 		case c.messages[len(c.messages)-1].Role == llm.RoleToolResult:
 			// Models sometimes fall silent after a tool result; asking once saves the work.
 			c.append(llm.UserText(answerPrompt))
@@ -47,6 +47,21 @@ func (c *child) converse(ctx context.Context) outcome {
 		}
 	}
 	return c.reportAtTurnLimit(ctx)
+}
+
+// judgeAnswer ends the item, unless the answer needs correcting or a message has arrived for the child.
+func (c *child) judgeAnswer(answer llm.Message) (ending outcome, over bool) {
+	if mismatch := c.takeData(answer); mismatch != nil {
+		if err := c.askCorrection(mismatch); err != nil {
+			return c.failed(err), true
+		}
+		return outcome{}, false
+	}
+	if c.steered() {
+		c.data = nil // It belongs to an answer that is no longer the last.
+		return outcome{}, false
+	}
+	return completed(), true
 }
 
 func (c *child) reportAtTurnLimit(ctx context.Context) outcome {
