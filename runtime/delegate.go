@@ -38,11 +38,12 @@ type delegatedStep struct {
 // delegation's own settings are not offered on each item, where the schema would hold them three more times.
 type delegation struct {
 	delegatedItem
-	Tasks      []delegatedItem  `json:"tasks,omitempty"`
-	Chain      []delegatedStep  `json:"chain,omitempty"`
-	Background bool             `json:"background,omitempty"`
-	Resume     string           `json:"resume,omitempty"`
-	Context    protocol.Context `json:"context,omitempty"`
+	Tasks      []delegatedItem    `json:"tasks,omitempty"`
+	Chain      []delegatedStep    `json:"chain,omitempty"`
+	Background bool               `json:"background,omitempty"`
+	Resume     string             `json:"resume,omitempty"`
+	Context    protocol.Context   `json:"context,omitempty"`
+	Isolation  protocol.Isolation `json:"isolation,omitempty"`
 }
 
 const (
@@ -52,12 +53,13 @@ const (
 
 	delegationSchema = `{"type":"object","properties":{` + itemProperties +
 		`,"tasks":` + itemListSchema + `,"chain":` + stepListSchema +
-		`,"background":{"type":"boolean"},"resume":{"type":"string"},"context":{"type":"string","enum":["fork"]}},"additionalProperties":false}`
+		`,"background":{"type":"boolean"},"resume":{"type":"string"},"context":{"type":"string","enum":["fork"]},` +
+		`"isolation":{"type":"string","enum":["worktree"]}},"additionalProperties":false}`
 
 	delegationGuide = `Delegate work to subagents. They don't see this conversation, so make each task self-contained. ` +
 		`Give one of: agent and task; tasks, run in parallel; chain, run in order, where <previous> in a task is the prior step's output, and a step may be tasks. ` +
 		`Set model, thinking (off, low, medium, high, max) or cwd (a folder in the project) only when needed. ` +
-		`background returns a runId at once. context fork shows them this conversation. ` +
+		`background returns a runId at once. context fork shows them this conversation. isolation worktree gives each a git branch of its own. ` +
 		`resume (a child id from ` + controlToolName + ` list) gives that child another task.`
 
 	collectGuide = "It goes on in the background. To get its result, call " + controlToolName + " with the action wait and this runId."
@@ -115,8 +117,11 @@ func (e *Engine) delegate(ctx context.Context, call parentCall) (toolWork, error
 	if count := input.count(); count > maxDelegatedItems {
 		return retry(call, protocol.Errorf(protocol.CodeLimitExceeded, "the call has %d items", count).WithHint("give at most %d", maxDelegatedItems))
 	}
+	if input.Isolation == protocol.IsolationWorktree && call.Permission == protocol.PermissionReadOnly {
+		return retry(call, protocol.Errorf(protocol.CodeReadOnly, "a read-only conversation cannot make a worktree").WithHint("leave isolation out"))
+	}
 	params := protocol.RunParams{Item: input.item(), Tasks: hostItems(input.Tasks), Chain: hostSteps(input.Chain), Background: input.Background}
-	params.Resume, params.Context = input.Resume, input.Context
+	params.Resume, params.Context, params.Isolation = input.Resume, input.Context, input.Isolation
 	return e.runForModel(ctx, call, params)
 }
 
