@@ -29,6 +29,7 @@ type definition struct {
 	// unknownTools are the names in its restrictions that may turn out to be a host's tools.
 	unknownTools []string
 	modelLine    int
+	fallbackLine int
 	diagnostics  []protocol.Diagnostic
 }
 
@@ -208,7 +209,7 @@ func (p parser) readModels() {
 	if len(p.Models) > 0 {
 		p.Model = &p.Models[0]
 	}
-	p.FallbackModels, _ = p.names("fallbackModels")
+	p.FallbackModels, p.fallbackLine = p.names("fallbackModels")
 }
 
 func (p parser) readThinking() {

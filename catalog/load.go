@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/subagentd/subagentd/catalog/internal/activation"
@@ -53,6 +54,7 @@ func (l loader) load(layers []layer) (snapshot *Snapshot, rows []*ranked) {
 			l.snapshot.Diagnostics = append(l.snapshot.Diagnostics, definition.diagnostics...)
 			if subagent.State = l.judge(&subagent); subagent.State == protocol.StateActive {
 				l.chooseModel(&subagent, definition.modelLine)
+				l.checkFallbacks(&subagent, definition.fallbackLine)
 				l.winners[subagent.Name] = &subagent
 				l.counts[subagent.Source]++
 				l.snapshot.Subagents = append(l.snapshot.Subagents, &subagent)
@@ -137,4 +139,12 @@ func (l *loader) chooseModel(subagent *Subagent, line int) {
 
 func (l *loader) warn(subagent *Subagent, line int, err *protocol.Error) {
 	l.snapshot.Diagnostics = append(l.snapshot.Diagnostics, diagnose(protocol.SeverityWarning, subagent.Path, line, err))
+}
+
+func (l *loader) checkFallbacks(subagent *Subagent, line int) {
+	for _, name := range subagent.FallbackModels {
+		if err := l.checkModel(name); err != nil {
+			l.warn(subagent, line, protocol.AsError(fmt.Errorf("a fallback model is left out: %w", err)))
+		}
+	}
 }

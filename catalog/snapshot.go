@@ -30,8 +30,8 @@ type Subagent struct {
 	Body string
 	// Models are the names under the model key, as written. Model is the first that resolves.
 	Models []string
-	// Skills, MCPServers and FallbackModels are the names under those keys, as written.
-	Skills, MCPServers, FallbackModels []string
+	// Skills and MCPServers are the names under those keys, as written.
+	Skills, MCPServers []string
 	// inlineServers are those of MCPServers that the definition spells out.
 	inlineServers []serverDocument
 }

@@ -81,6 +81,7 @@ func changesOf(fields protocol.SubagentFields) []frontmatter.Change {
 	list(fields.Tools, "tools", "allowedTools")
 	list(fields.DisallowedTools, "disallowedTools")
 	text(fields.Model.Given, fields.Model.Value, "model")
+	list(fields.FallbackModels, "fallbackModels")
 	text(fields.Thinking.Given, string(fields.Thinking.Value), thinkingKeys()...)
 	add(fields.MaxTurns.Given, fields.MaxTurns.Value == 0, frontmatter.SetInt(fields.MaxTurns.Value, "maxTurns"), []string{"maxTurns"})
 	text(fields.Permission.Given, string(fields.Permission.Value), "permission", "permissionMode")

@@ -72,7 +72,7 @@ type Event struct {
 	Mode      Mode            `json:"mode,omitempty"`
 	Items     []PlannedItem   `json:"items,omitempty"`
 
-	// Agent and Model belong to itemStarted.
+	// Agent and Model belong to itemStarted. A retrying has Model when a fallback takes over.
 	Agent string `json:"agent,omitempty"`
 	Model string `json:"model,omitempty"`
 	// ChildSession belongs to itemStarted.

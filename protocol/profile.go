@@ -21,6 +21,8 @@ type Profile struct {
 	// Env is added to the environment of every process that subagentd starts.
 	Env    map[string]string `json:"env,omitempty"`
 	Limits Limits            `json:"limits,omitzero"`
+	// Budget is the most that any one run or prompt may spend.
+	Budget Budget `json:"budget,omitzero"`
 }
 
 // Limits bound the work that subagentd takes on.
@@ -131,11 +133,13 @@ const (
 	ModelFromDefault    ModelSource = "default"
 	// ModelFromProvider is outside the order: a product instance has its own model.
 	ModelFromProvider ModelSource = "provider"
+	// ModelFromFallback is outside it too: the chosen model had an outage.
+	ModelFromFallback ModelSource = "fallback"
 )
 
 // Values lists the levels.
 func (ModelSource) Values() []string {
-	return []string{"item", "call", "session", "project", "global", "definition", "default", "provider", "resumed"}
+	return []string{"item", "call", "session", "project", "global", "definition", "default", "provider", "resumed", "fallback"}
 }
 
 // ModelList is the result of model/list. It holds no secret.

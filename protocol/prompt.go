@@ -21,6 +21,10 @@ type PromptParams struct {
 	Events     EventLevel `json:"events,omitempty"`
 	RunID      string     `json:"runId,omitempty"`
 	MaxTurns   int        `json:"maxTurns,omitempty"`
+	// Budget limits this prompt and its children together.
+	Budget Budget `json:"budget,omitzero"`
+	// FallbackModels take over from Model in an outage, in order.
+	FallbackModels []string `json:"fallbackModels,omitempty"`
 	// TimeoutMs limits each child, not the prompt.
 	TimeoutMs   int    `json:"timeoutMs,omitempty"`
 	Traceparent string `json:"traceparent,omitempty"`
@@ -40,6 +44,8 @@ type PromptResult struct {
 	Error    *Error    `json:"error,omitempty"`
 	Model    string    `json:"model"`
 	Thinking *Thinking `json:"thinking"`
+	// FailedModels were given up in an outage, in order, before Model took over.
+	FailedModels []FailedModel `json:"failedModels,omitempty"`
 	// Usage is that of this prompt alone.
 	Usage SessionUsage `json:"usage"`
 	// Runs are the prompt's delegations, in the order of the model's calls.

@@ -46,6 +46,8 @@ type Item struct {
 	Task     string   `json:"task,omitempty"`
 	Model    string   `json:"model,omitempty"`
 	Thinking Thinking `json:"thinking,omitempty"`
+	// FallbackModels take over in an outage, in order. An empty list leaves out the call's and the definition's.
+	FallbackModels []string `json:"fallbackModels,omitzero"`
 	// Provider names a product instance that runs the task, in place of Agent.
 	Provider string `json:"provider,omitempty"`
 	// Cwd is absolute, or relative to the project.
@@ -81,6 +83,8 @@ type RunParams struct {
 	Events     EventLevel `json:"events,omitempty"`
 	// Background makes the reply come at once, with the status "running".
 	Background bool `json:"background,omitempty"`
+	// Budget limits the whole run. Where the profile has a limit too, the lower holds.
+	Budget Budget `json:"budget,omitzero"`
 	// RunID is the host's name for the run. Without one, subagentd makes one.
 	RunID string `json:"runId,omitempty"`
 	// TimeoutMs limits each child. Time in the queue or waiting for an approval doesn't count.
@@ -148,6 +152,8 @@ type ItemResult struct {
 	// Model is "provider/id".
 	Model       string      `json:"model"`
 	ModelSource ModelSource `json:"modelSource"`
+	// FailedModels were given up in an outage, in order, before Model took over.
+	FailedModels []FailedModel `json:"failedModels,omitempty"`
 	// Thinking is null when the model's own default applied.
 	Thinking   *Thinking `json:"thinking"`
 	Usage      Usage     `json:"usage"`

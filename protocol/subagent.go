@@ -69,6 +69,7 @@ type Subagent struct {
 	Tools           []string  `json:"tools"`
 	DisallowedTools []string  `json:"disallowedTools,omitempty"`
 	Model           *string   `json:"model"`
+	FallbackModels  []string  `json:"fallbackModels,omitempty"`
 	Thinking        *Thinking `json:"thinking"`
 	MaxTurns        int       `json:"maxTurns"`
 	// Permission is the most that the definition accepts; it never widens a run's.

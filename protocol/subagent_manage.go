@@ -33,6 +33,7 @@ type SubagentFields struct {
 	Tools           Clearable[[]string]   `json:"tools,omitzero"`
 	DisallowedTools Clearable[[]string]   `json:"disallowedTools,omitzero"`
 	Model           Clearable[string]     `json:"model,omitzero"`
+	FallbackModels  Clearable[[]string]   `json:"fallbackModels,omitzero"`
 	Thinking        Clearable[Thinking]   `json:"thinking,omitzero"`
 	MaxTurns        Clearable[int]        `json:"maxTurns,omitzero"`
 	Permission      Clearable[Permission] `json:"permission,omitzero"`

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime/debug"
@@ -32,6 +33,9 @@ type item struct {
 	worktree    itemWorktree
 	// schema is nil without an outputSchema.
 	schema *structured.Schema
+	// fallbacks are the models still to try, and failedModels those given up.
+	fallbacks    []fallback
+	failedModels []protocol.FailedModel
 	// isolated says that agent.Body is the whole system prompt, and that there are no tools.
 	isolated bool
 	// lead is nil, except for the one item of a session/prompt.
@@ -73,6 +77,9 @@ func truncated(cause *protocol.Error) outcome { return outcome{protocol.StatusTr
 
 // failed blames the item's context first, since its end makes everything below it fail.
 func (it *item) failed(err error) outcome {
+	if cause := overBudget(cmp.Or(context.Cause(it.ctx), err)); cause != nil {
+		return truncated(cause)
+	}
 	if it.ctx.Err() == nil {
 		return outcome{protocol.StatusFailed, protocol.AsError(err)}
 	}
@@ -88,6 +95,10 @@ func (r *run) runItem(it *item) {
 	}
 	if err := it.ctx.Err(); err != nil {
 		r.finishItem(it, it.failed(err), 0)
+		return
+	}
+	if cause := r.spending.reached(); cause != nil && !it.history.attempt.Tasked {
+		r.finishItem(it, outcome{protocol.StatusSkipped, cause}, 0)
 		return
 	}
 	started := time.Now()
@@ -139,7 +150,7 @@ func (r *run) finishItem(it *item, ending outcome, took time.Duration) {
 	it.result = protocol.ItemResult{
 		Index: it.index, Step: it.step, Agent: it.agent.Name, AgentSource: it.agent.Source, Task: it.task,
 		Status: ending.status, Output: redact(it.output), Data: it.data, ChildSession: it.session.Ref(),
-		Model: it.model.String(), ModelSource: it.modelSource,
+		Model: it.model.String(), ModelSource: it.modelSource, FailedModels: it.failedModels,
 		Usage: it.history.attempt.Usage.Add(it.usage), DurationMs: took.Milliseconds(), Denials: it.denials, Diagnostics: it.diagnostics,
 	}
 	it.result.Worktree = it.worktree.summary

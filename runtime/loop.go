@@ -95,6 +95,9 @@ func (c *child) askModel(ctx context.Context, forbidTools bool) (llm.Response, e
 	if err := ctx.Err(); err != nil {
 		return llm.Response{}, err
 	}
+	if cause := c.run.spending.reached(); cause != nil {
+		return llm.Response{}, cause
+	}
 	c.takeSteering()
 	c.turn++
 	c.span.StartTurn(c.turn)

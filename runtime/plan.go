@@ -61,6 +61,9 @@ func newPlan(s *scope, params protocol.RunParams, fromModel bool) (*plan, error)
 		return nil, protocol.Errorf(protocol.CodeLimitExceeded, "the run has %d items", count).
 			WithHint("split it into runs of at most %d", maxItems)
 	}
+	if err := s.openBudget(params.Budget); err != nil {
+		return nil, err
+	}
 	p := &plan{scope: s, params: params, mode: mode, fromModel: fromModel}
 	switch mode {
 	case protocol.ModeSingle:
@@ -110,6 +113,9 @@ func (p *plan) addStep(list string, requests ...protocol.Item) error {
 		planned, err := p.planItem(request)
 		if err == nil {
 			err = p.planWorktree(planned, request)
+		}
+		if err == nil {
+			err = p.spending.checkPrices(planned)
 		}
 		if err != nil && list != "" {
 			return fmt.Errorf("%s[%d]: %w", list, i, err)
@@ -166,10 +172,9 @@ func (p *plan) chooseAgent(planned *item, request protocol.Item) (err error) {
 	if planned.agent.Thinking != nil {
 		defined = *planned.agent.Thinking
 	}
-	if level := selectThinking(request.Thinking, p.params.Thinking, defined, p.parent.Thinking); level != "" {
-		planned.thinking = models.ClampThinking(planned.model, level)
-	}
-	return nil
+	level := selectThinking(request.Thinking, p.params.Thinking, defined, p.parent.Thinking)
+	planned.thinking = models.ClampThinking(planned.model, level)
+	return p.chooseFallbacks(planned, request, level)
 }
 
 // selectThinking returns "" when the model's own default applies.

@@ -28,7 +28,8 @@ type productChild struct {
 	run            *run
 	text, thinking redactedDeltas
 	// open are the tool calls that have no result yet, oldest first.
-	open []productCall
+	open  []productCall
+	meter productMeter
 }
 
 type productCall struct {
@@ -43,12 +44,13 @@ func (r *run) workInProduct(it *item) outcome {
 		return it.failed(protocol.Errorf(protocol.CodeInternal, "this build cannot run %s", it.instance.Title))
 	}
 	c := &productChild{
-		item: it, run: r,
+		item: it, run: r, meter: productMeter{budget: r.spending, stop: it.stop},
 		text:     redactedDeltas{send: r.events.deltas(protocol.EventTextDelta, it.index), redact: r.profile.RedactStream},
 		thinking: redactedDeltas{send: r.events.deltas(protocol.EventThinkingDelta, it.index), redact: r.profile.RedactStream},
 	}
 	it.session.Message(llm.UserText(it.task))
-	result, err := drive(it.ctx, c.job(), product.Observer{Text: c.text.write, Thinking: c.thinking.write, Message: c.observe})
+	result, err := drive(it.ctx, c.job(), product.Observer{Text: c.text.write, Thinking: c.thinking.write, Message: c.observe, Usage: c.meter.total})
+	c.meter.stop = nil
 	c.keep(result)
 	switch {
 	case err != nil:
@@ -89,6 +91,7 @@ func (c *productChild) observe(message llm.Message) {
 		message.ToolName = cmp.Or(c.finishCall(message.ToolCallID, message.Text(), message.IsError), message.ToolName)
 	}
 	c.session.Message(message)
+	c.meter.saw(message.Role)
 	for _, call := range message.ToolCalls() {
 		c.open = append(c.open, productCall{call.ID, call.Name, c.span.StartToolCall(call)})
 		c.run.events.send(protocol.Event{
@@ -126,6 +129,7 @@ func (c *productChild) keep(result product.Result) {
 	}
 	redact := c.run.profile.Redact
 	c.output, c.usage, c.model.ID = result.Output, result.Usage, cmp.Or(redact(result.Model), c.model.ID)
+	c.meter.total(result.Usage)
 	for _, denial := range result.Denials {
 		denial.Reason = redact(denial.Reason)
 		c.denials = append(c.denials, denial)

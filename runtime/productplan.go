@@ -55,6 +55,8 @@ func (p *plan) checkProductItem(request protocol.Item) error {
 		return invalid("the item has both agent and provider").WithHint("give one of them")
 	case request.Model != "" || request.Thinking != "":
 		return invalid("provider %s takes no model or thinking from a run", name).WithHint("set model on the instance, or mount another one")
+	case len(request.FallbackModels) > 0:
+		return invalid("provider %s takes no fallbackModels", name).WithHint("the product chooses its own model; put fallbackModels on the items that name an agent")
 	case request.SystemPrompt != "" || p.params.SystemPrompt != "":
 		return invalid("provider %s takes no systemPrompt", name).WithHint("put the instructions in the task, and systemPrompt on the items that use it")
 	case request.Resume != "":

@@ -62,8 +62,10 @@ func planRemainder(s *scope, stored *journal.Run, now protocol.RunResumeParams) 
 	for i, it := range p.items {
 		if ended := stored.Finished[i]; ended != nil {
 			it.history = history{result: ended}
+			p.spending.charge(ended.Usage)
 		} else if start, started := stored.Started[i]; started {
 			it.pickUp(start)
+			p.spending.charge(it.history.attempt.Usage)
 		}
 	}
 	return p, nil

@@ -126,6 +126,9 @@ func overallStatus(results []protocol.ItemResult) protocol.Status {
 			return status
 		}
 	}
+	if slices.ContainsFunc(results, cutByBudget) {
+		return protocol.StatusTruncated
+	}
 	return protocol.StatusCompleted
 }
 

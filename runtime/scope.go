@@ -21,6 +21,8 @@ type scope struct {
 	// overrides is read when a run is planned, and never for a launch.
 	overrides *overrideFile
 	sessions  func() *session.Store
+	// spending is set when a run is planned. A prompt hands its own down to the runs that it starts.
+	spending *budget
 }
 
 func (e *Engine) queryScope(projectPath string, parent protocol.Parent) (*scope, error) {

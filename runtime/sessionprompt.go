@@ -134,6 +134,16 @@ func (e *Engine) planPrompt(params protocol.PromptParams) (*plan, error) {
 		scope: s, mode: protocol.ModeSingle, items: []*item{it},
 		params: protocol.RunParams{ProjectPath: s.root, Permission: params.Permission, Events: params.Events, RunID: params.RunID},
 	}
+	if err := s.openBudget(params.Budget); err != nil {
+		return nil, err
+	}
+	p.params.Images = params.Images
+	if err := p.chooseFallbacks(it, protocol.Item{FallbackModels: params.FallbackModels}, params.Thinking); err != nil {
+		return nil, err
+	}
+	if err := s.spending.checkPrices(it); err != nil {
+		return nil, err
+	}
 	return p, p.attachImages(it, params.Images)
 }
 
@@ -174,7 +184,7 @@ func (it *item) continueSession(path string, redact func(string) string) error {
 func (r *run) promptResult(own protocol.ItemResult) protocol.PromptResult {
 	result := protocol.PromptResult{
 		SessionID: r.parent.SessionID, SessionFile: r.parent.SessionFile, RunID: r.id,
-		Status: own.Status, Text: own.Output, Error: own.Error, Model: own.Model, Thinking: own.Thinking,
+		Status: own.Status, Text: own.Output, Error: own.Error, Model: own.Model, FailedModels: own.FailedModels, Thinking: own.Thinking,
 		Runs: r.items[0].lead.runs, DurationMs: own.DurationMs, Denials: own.Denials, Diagnostics: own.Diagnostics,
 	}
 	if own.Error != nil && own.Error.Code == protocol.CodeTurnLimit {

@@ -100,6 +100,7 @@ func (c *child) takeLead() {
 // callParentTool is tool/call, made for this conversation. ctx carries the abort and the trace.
 func (c *child) callParentTool(ctx context.Context, offered parentTool, input []byte) tool.Result {
 	s := *c.run.scope
+	s.parent.Model, s.parent.Thinking = c.model.String(), c.thinking // A fallback may have taken over.
 	s.parent.ToolCallID, s.parent.Traceparent = c.callID, c.run.delegatedTrace(ctx)
 	work, err := offered.start(c.run.engine, ctx, parentCall{
 		ToolCallParams: protocol.ToolCallParams{

@@ -32,8 +32,8 @@ func (r *run) delegatedTrace(ctx context.Context) string {
 	return cmp.Or(tracing.Traceparent(ctx), r.parentTrace())
 }
 
-// callModel is the child's only way to its model, so that each token is on a span.
-func (c *child) callModel(ctx context.Context, request llm.Request, observer llm.Observer) (llm.Response, error) {
+// tracedTurn is one model's part of callModel.
+func (c *child) tracedTurn(ctx context.Context, request llm.Request, observer llm.Observer) (llm.Response, error) {
 	span := c.span.StartModelCall(c.model, request)
 	response, err := c.run.engine.models.Turn(ctx, c.model, request, observer)
 	var fault *protocol.Error

@@ -20,7 +20,7 @@ const (
 // validate runs what the types alone cannot check. A new key of the profile adds its rule here.
 func validate(p *Profile, doc document.Document) *document.Fault {
 	c := &checker{Profile: p, doc: doc}
-	for _, rule := range []func(){c.limits, c.env, c.hostTools, c.modelProviders, c.aliases, c.defaultModel, c.instances, c.registerInstances, c.registerTools} {
+	for _, rule := range []func(){c.limits, c.budget, c.env, c.hostTools, c.modelProviders, c.aliases, c.defaultModel, c.instances, c.registerInstances, c.registerTools} {
 		if rule(); c.fault != nil {
 			break
 		}
@@ -89,6 +89,13 @@ func (c *checker) limits() {
 	c.between(field{"limits", "mcpCallMs"}, c.Limits.MCPCallMs, 1, dayMs)
 	c.between(field{"limits", "mcpIdleMs"}, c.Limits.MCPIdleMs, 1, dayMs)
 	c.between(field{"limits", "toolSearchAbove"}, c.Limits.ToolSearchAbove, 1, 100)
+}
+
+func (c *checker) budget() {
+	const hint = "leave it out for no limit"
+	tokens, cost := c.Budget.Tokens, c.Budget.Cost
+	c.require(tokens == nil || *tokens > 0, field{"budget", "tokens"}, "must be above 0", hint)
+	c.require(cost == nil || *cost > 0, field{"budget", "cost"}, "must be above 0", hint)
 }
 
 func (c *checker) env() {

@@ -139,4 +139,13 @@ type Observer struct {
 	Thinking func(delta string)
 	// Retrying means that the deltas so far are void.
 	Retrying func(attempt int, delayMs int64, cause *protocol.Error)
+	Meter    Meter
+}
+
+// Meter has a say in each attempt of a turn.
+type Meter interface {
+	// Admit returns the error that ends the turn instead of the next attempt, or nil.
+	Admit() error
+	// Charge gets the priced usage of each attempt that a model worked on.
+	Charge(usage protocol.Usage, estimated bool)
 }

@@ -16,6 +16,8 @@ type form struct {
 	wire.Quirks
 	thinking protocol.Thinking
 	noImages bool
+	// noThinking says that the server won't think in a round of tool calls that began without its own reasoning.
+	noThinking bool
 	// keepTools says that the server refuses a history of tool calls unless tools are declared.
 	keepTools bool
 }
@@ -36,7 +38,7 @@ func (c *Caller) recall(key formKey) form {
 }
 
 func (c *Caller) remember(key formKey, worked form) {
-	worked.noImages = false // The objection may have been to one image.
+	worked.noImages, worked.noThinking = false, false // These objections were to one conversation.
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.learned == nil {
@@ -47,6 +49,9 @@ func (c *Caller) remember(key formKey, worked form) {
 
 func (f *form) apply(model profile.Model, request llm.Request) llm.Request {
 	request.Thinking = f.thinking
+	if f.noThinking {
+		request.Thinking = protocol.ThinkingOff
+	}
 	request.Messages = repair(request.Messages, model, !f.noImages && (model.Vision == nil || *model.Vision))
 	if f.withholdsTools(model, request) {
 		request.Tools = nil
@@ -86,6 +91,8 @@ func (f *form) adapt(fault *wire.Fault, model profile.Model, request llm.Request
 		return ""
 	case api == protocol.APIAnthropicMessages && set(&f.FirstAPIVersion, "anthropic-version", "anthropic_version", "api version"):
 		return "trying API version " + messages.FirstAPIVersion
+	case api == protocol.APIAnthropicMessages && set(&f.noThinking, "must start with a thinking block", "expected `thinking`"):
+		return "trying without thinking, since the last tool calls came without this model's reasoning"
 	case f.withholdsTools(model, request) && set(&f.keepTools, "tool"):
 		return "trying with the tools declared and tool_choice none"
 	case api == protocol.APIOpenAICompletions && set(&f.NoStreamOptions, "stream_options"):

@@ -2,9 +2,9 @@
 package models
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"math/rand/v2"
 	"net/http"
 	"sync"
 	"time"
@@ -19,15 +19,11 @@ import (
 	"github.com/subagentd/subagentd/runtime/internal/models/wire"
 )
 
-const (
-	maxBackoff = 30 * time.Second
-	// maxRetryAfter is the longest wait that a server can ask for; past it, the turn fails at once.
-	maxRetryAfter = 2 * time.Minute
-)
-
 // Caller calls models over one pool of connections. It is safe for concurrent use.
 type Caller struct {
-	mu     sync.Mutex // guards both fields
+	gates gates
+
+	mu     sync.Mutex // guards the fields below
 	client *http.Client
 	// learned holds the form of request that last worked, where that isn't the usual one.
 	learned map[formKey]form
@@ -60,12 +56,9 @@ func (c *Caller) httpClient() *http.Client {
 func (c *Caller) Turn(ctx context.Context, model profile.Model, request llm.Request, observer llm.Observer) (llm.Response, error) {
 	turn := c.converse
 	if model.Endpoint.API == protocol.APIScript {
-		turn = script.Turn
+		turn = replay
 	}
 	response, err := turn(ctx, model, request, observer)
-	if model.Endpoint.API == protocol.APIScript {
-		response.Usage.Turns = 1
-	}
 	if err != nil && ctx.Err() != nil {
 		err = interrupted(ctx)
 	}
@@ -75,17 +68,48 @@ func (c *Caller) Turn(ctx context.Context, model profile.Model, request llm.Requ
 	return response, err
 }
 
+func replay(ctx context.Context, model profile.Model, request llm.Request, observer llm.Observer) (llm.Response, error) {
+	if err := admit(observer.Meter); err != nil {
+		return llm.Response{}, err
+	}
+	response, err := script.Turn(ctx, model, request, observer)
+	response.Usage.Turns = 1
+	charge(observer.Meter, model, request, response)
+	return response, err
+}
+
 // converse makes attempts until one succeeds or none is left.
 func (c *Caller) converse(ctx context.Context, model profile.Model, request llm.Request, observer llm.Observer) (llm.Response, error) {
 	key := formKey{model.Endpoint.API, model.Endpoint.BaseURL, model.ID, request.Thinking}
 	current := c.recall(key)
+	place := c.gates.ticket(model)
+	defer place.leave()
+	announce := func(attempt int, delay time.Duration, fault *wire.Fault) {
+		if observer.Retrying != nil {
+			observer.Retrying(attempt, delay.Milliseconds(), explain(fault, model, 1))
+		}
+	}
+	if fault, left := place.ahead(); fault != nil {
+		fault.Hint = "another request was refused, so this one waits too"
+		announce(0, left, fault)
+	}
 	var spent protocol.Usage
 	for attempt, retries := 1, 0; ; attempt++ {
-		response, fault := c.attempt(ctx, model, current.apply(model, request), current.Quirks, observer)
+		var response llm.Response
+		fault := place.wait(ctx)
+		if err := cmp.Or(ctx.Err(), admit(observer.Meter)); err != nil {
+			return llm.Response{Usage: spent}, err
+		}
+		sent := fault == nil
+		if sent {
+			response, fault = c.attempt(ctx, model, current.apply(model, request), current.Quirks, observer, place.served)
+		}
 		response.ContextTokens = int(wire.Count(totalTokens(response.Usage)))
 		spent = spent.Add(response.Usage)
 		if fault == nil || !fault.Unserved {
 			spent.Turns = 1
+			spent.Incomplete = spent.Incomplete || lostUsage(model, response.Usage, fault)
+			charge(observer.Meter, model, request, response)
 		}
 		response.Usage = spent
 		if fault == nil {
@@ -97,38 +121,45 @@ func (c *Caller) converse(ctx context.Context, model profile.Model, request llm.
 		if ctx.Err() != nil {
 			return response, ctx.Err()
 		}
-		var delay time.Duration
-		switch change := current.adapt(fault, model, request); {
-		case change != "":
+		if change := current.adapt(fault, model, request); change != "" {
+			place.served()
 			fault.Hint = change
-		case !fault.Retry || retries >= model.Endpoint.MaxRetries:
-			return response, explain(fault, model, retries+1)
-		case fault.RetryAfter > maxRetryAfter:
-			fault.Hint = "the server asks to wait " + fault.RetryAfter.Round(time.Second).String() + "; try again then"
-			return response, explain(fault, model, retries+1)
-		default:
-			if delay = fault.RetryAfter; delay == 0 {
-				delay = backoff(model.Endpoint.RetryDelay, retries)
+			announce(attempt, 0, fault)
+			continue
+		}
+		delay := pause(fault, model.Endpoint.RetryDelay, retries)
+		if !fault.Busy {
+			place.served()
+		} else if sent {
+			place.refused(fault, delay)
+		}
+		if retries++; !fault.Retry || retries > model.Endpoint.MaxRetries {
+			return response, explain(fault, model, retries)
+		}
+		if delay > maxRetryAfter {
+			fault.Hint = "the server asks to wait " + delay.Round(time.Second).String() + "; try again then"
+			return response, explain(fault, model, retries)
+		}
+		if err := admit(observer.Meter); err != nil {
+			return response, err
+		}
+		announce(attempt, delay, fault)
+		if !fault.Busy { // Otherwise the gate does the waiting.
+			select {
+			case <-time.After(delay):
+			case <-ctx.Done():
 			}
-			retries++
-		}
-		if observer.Retrying != nil {
-			observer.Retrying(attempt, delay.Milliseconds(), explain(fault, model, 1))
-		}
-		select {
-		case <-time.After(delay):
-		case <-ctx.Done():
-			return llm.Response{Usage: spent}, ctx.Err()
 		}
 	}
 }
 
-func (c *Caller) attempt(ctx context.Context, model profile.Model, request llm.Request, quirks wire.Quirks, observer llm.Observer) (llm.Response, *wire.Fault) {
+func (c *Caller) attempt(ctx context.Context, model profile.Model, request llm.Request, quirks wire.Quirks, observer llm.Observer, accepted func()) (llm.Response, *wire.Fault) {
 	address, fault := wire.Address(model.Endpoint, quirks.OtherPath)
 	if fault != nil {
 		return llm.Response{}, fault
 	}
 	exchange := wire.NewExchange(ctx, c.httpClient(), model.Endpoint, address)
+	exchange.Accepted = accepted
 	draft := &wire.Draft{Observer: observer}
 	err := stream(ctx, wire.Call{Model: model, Request: request, Quirks: quirks, Exchange: exchange, Draft: draft})
 	exchange.Close(err == nil)
@@ -152,12 +183,6 @@ func stream(ctx context.Context, call wire.Call) error {
 	default:
 		return errors.New("unknown api " + string(api))
 	}
-}
-
-// backoff doubles with each retry. The jitter keeps a batch's children from returning all at once.
-func backoff(first time.Duration, retries int) time.Duration {
-	delay := min(min(first, maxBackoff)<<min(retries, 16), maxBackoff)
-	return delay + time.Duration(rand.Float64()*float64(delay)/4)
 }
 
 func interrupted(ctx context.Context) *protocol.Error {

@@ -3,6 +3,7 @@ package models
 import (
 	"cmp"
 
+	"github.com/subagentd/subagentd/catalog/profile"
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/models/wire"
 )
@@ -13,7 +14,7 @@ func price(usage protocol.Usage, prices *protocol.Prices) protocol.Usage {
 		return usage // Every attempt was refused, so a sum lacks nothing.
 	}
 	usage.TotalTokens = totalTokens(usage)
-	usage.Incomplete = usage.InputTokens == nil || usage.OutputTokens == nil
+	usage.Incomplete = usage.Incomplete || usage.InputTokens == nil || usage.OutputTokens == nil
 	if prices != nil && usage.TotalTokens != nil {
 		// Each product is rounded by itself, or arm64 would fuse it and give another sum.
 		cost := func(tokens *int64, price *float64) float64 {
@@ -23,6 +24,12 @@ func price(usage protocol.Usage, prices *protocol.Prices) protocol.Usage {
 			cost(usage.CacheReadTokens, prices.CacheRead) + cost(usage.CacheWriteTokens, prices.CacheWrite)) / 1e6)
 	}
 	return usage
+}
+
+// lostUsage says whether a broken attempt may have cost more than it reported. The Messages API
+// opens a stream with a count of output that only its ending corrects.
+func lostUsage(model profile.Model, usage protocol.Usage, fault *wire.Fault) bool {
+	return fault != nil && fault.Retry && (usage.InputTokens == nil || usage.OutputTokens == nil || model.Endpoint.API == protocol.APIAnthropicMessages)
 }
 
 func totalTokens(usage protocol.Usage) *int64 {

@@ -32,12 +32,14 @@ type Job struct {
 	Grace        time.Duration
 }
 
-// Observer hears of a job's progress, on the Driver's goroutine. No field is nil.
+// Observer hears of a job's progress, on the Driver's goroutine. Only Usage may be nil.
 type Observer struct {
 	Text     func(delta string)
 	Thinking func(delta string)
 	// Message gets each whole assistant message and tool result, in order.
 	Message func(llm.Message)
+	// Usage gets the total so far, between turns.
+	Usage func(protocol.Usage)
 }
 
 // Result is what a job gave. Beside an error, it holds what had arrived.

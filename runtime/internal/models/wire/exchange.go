@@ -32,6 +32,9 @@ var errSilent = errors.New("the endpoint is silent")
 // Exchange is one request and its response. Client libraries send through it,
 // so that addresses, headers, silence and HTTP faults mean the same for every API.
 type Exchange struct {
+	// Accepted, if set, is called when the server has answered with a good status.
+	Accepted func()
+
 	client   *http.Client
 	endpoint profile.Endpoint
 	address  *url.URL
@@ -99,6 +102,9 @@ func (x *Exchange) Do(request *http.Request) (*http.Response, error) {
 		fault := httpFault(response, explanation)
 		fault.Unserved = true
 		return nil, fault
+	}
+	if x.Accepted != nil {
+		x.Accepted()
 	}
 	return response, nil
 }

@@ -14,7 +14,11 @@ import (
 	"github.com/subagentd/subagentd/protocol"
 )
 
-const hintAddress = "check the provider's baseUrl and api"
+const (
+	hintAddress = "check the provider's baseUrl and api"
+	// statusOverloaded is Anthropic's.
+	statusOverloaded = 529
+)
 
 // Fault is a failed attempt. Its message is the server's, so it may hold a secret and be of any length.
 type Fault struct {
@@ -23,6 +27,8 @@ type Fault struct {
 	// Retry says that the same request may succeed later, after RetryAfter if the server named a time.
 	Retry      bool
 	RetryAfter time.Duration
+	// Busy says that the server is limiting or overloaded, so that other requests would fare no better.
+	Busy bool
 	// Complaint is the server's objection to the request's content, in lower case.
 	Complaint string
 	// WrongPath says that the server has no model API at this address.
@@ -88,7 +94,7 @@ func classify(status int, said report) *Fault {
 	case status == http.StatusPaymentRequired || Mentions(text, "insufficient_quota", "credit balance"):
 		return &Fault{Code: protocol.CodeRateLimited, Hint: "check the account's credit and spending limit"}
 	case status == http.StatusTooManyRequests || says("rate_limit", "rate limit"):
-		return &Fault{Code: protocol.CodeRateLimited, Hint: "try again later, or lower limits.maxChildren", Retry: true}
+		return &Fault{Code: protocol.CodeRateLimited, Hint: "try again later, or lower limits.maxChildren", Retry: true, Busy: true}
 	case status == http.StatusUnauthorized || status == http.StatusForbidden || says("authentication_error", "permission_error") ||
 		Mentions(text, "invalid_api_key", "api key not valid"):
 		return &Fault{Code: protocol.CodeModelAuth, Hint: "check the provider's apiKey or apiKeyEnv, and that the key may use this model"}
@@ -101,7 +107,8 @@ func classify(status int, said report) *Fault {
 		return Refused("")
 	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout ||
 		says("overloaded", "server_error", "api_error", "unavailable", "timeout"):
-		return &Fault{Code: protocol.CodeModelUnavailable, Hint: "try again later, or check the server's log", Retry: true, Complaint: text}
+		busy := status == http.StatusServiceUnavailable || status == statusOverloaded || says("overloaded")
+		return &Fault{Code: protocol.CodeModelUnavailable, Hint: "try again later, or check the server's log", Retry: true, Busy: busy, Complaint: text}
 	case status == http.StatusNotFound:
 		return &Fault{Code: protocol.CodeModelError, Hint: "check the model's id against those that the server offers", Complaint: text}
 	}

@@ -181,6 +181,9 @@ func (s *stream) onUser(line messageLine) {
 		if b.Type == "tool_result" {
 			s.flush()
 			s.observer.Message(b.toolResult())
+			if s.observer.Usage != nil {
+				s.observer.Usage(s.usage())
+			}
 		}
 	}
 }

@@ -16,6 +16,9 @@ func (c *conversation) count(thread string, total tokens) {
 		c.tokens[thread] = total
 		c.turns++
 		c.retries = 0
+		if c.observer.Usage != nil {
+			c.observer.Usage(c.usage())
+		}
 	}
 }
 

@@ -1,0 +1,24 @@
+package protocol
+
+// Budget limits what one run or prompt spends, over all its children. An absent field is no limit.
+type Budget struct {
+	// Tokens is compared with totalTokens, so cached ones count.
+	Tokens *int64 `json:"tokens,omitempty"`
+	// Cost is in the currency of the models' prices.
+	Cost *float64 `json:"cost,omitempty"`
+}
+
+const (
+	// CodeBudgetLimit says why an item was truncated or skipped.
+	CodeBudgetLimit ErrorCode = "BUDGET_LIMIT"
+	// CodePricesMissing refuses a cost limit that could not be enforced.
+	CodePricesMissing ErrorCode = "PRICES_MISSING"
+	// CodeUsageEstimated marks a diagnostic: a budget was charged for a call that reported no usage.
+	CodeUsageEstimated ErrorCode = "USAGE_ESTIMATED"
+)
+
+// FailedModel is a model that a child gave up for the next of its fallbackModels.
+type FailedModel struct {
+	Model string `json:"model"`
+	Error *Error `json:"error"`
+}
