@@ -91,7 +91,7 @@ func (p *plan) recallChild(planned *item, request protocol.Item) (protocol.Item,
 		request.Model, planned.history.keepsModel = last.Provider+"/"+last.Model, true
 	}
 	request.Thinking = cmp.Or(request.Thinking, p.params.Thinking, last.Thinking)
-	request.Cwd = cmp.Or(request.Cwd, p.params.Cwd, stored.Header.Cwd)
+	request.Cwd = cmp.Or(request.Cwd, p.params.Cwd, planned.recallFolder(stored.Header.Cwd))
 	if p.resumed == nil {
 		p.resumed = map[string]int{}
 	}

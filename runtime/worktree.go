@@ -29,14 +29,16 @@ type worktreeSource struct {
 // itemWorktree is zero for an item that works in the project itself.
 type itemWorktree struct {
 	source *worktreeSource
-	tree   *worktree.Tree
+	// resumed names the worktree that a resumed child left.
+	resumed string
+	tree    *worktree.Tree
 	// root stands in for the project in the permission table.
 	root    string
 	summary *protocol.Worktree
 }
 
 func (p *plan) planWorktree(planned *item, request protocol.Item) error {
-	if cmp.Or(request.Isolation, p.params.Isolation) != protocol.IsolationWorktree {
+	if cmp.Or(request.Isolation, p.params.Isolation) != protocol.IsolationWorktree && planned.worktree.resumed == "" {
 		return nil
 	}
 	if !files.Within(p.root, planned.cwd) {
@@ -64,8 +66,14 @@ func (p *plan) planWorktree(planned *item, request protocol.Item) error {
 	return nil
 }
 
+// recallFolder gives the cwd of a resumed child. One that left a worktree goes back into it.
+func (it *item) recallFolder(recorded string) (cwd string) {
+	it.worktree.resumed, cwd = worktree.Holding(recorded)
+	return cwd
+}
+
 func (e *Engine) worktrees(env []string) worktree.Store {
-	return worktree.Store{Dir: realPath(filepath.Join(e.realDataDir(), "worktrees")), Git: worktree.NewGit(env)}
+	return worktree.Store{Dir: realPath(filepath.Join(e.realDataDir(), worktree.Folder)), Git: worktree.NewGit(env)}
 }
 
 // rootOf is the folder that counts as the project for an item.
@@ -77,7 +85,8 @@ func (r *run) enterWorktree(it *item) error {
 	if source == nil {
 		return nil
 	}
-	tree, err := r.engine.worktrees(r.profile.Environ()).Open(it.ctx, fmt.Sprintf("%s-%d", r.key, it.index), r.id, it.index, source.Checkout)
+	name := cmp.Or(it.worktree.resumed, fmt.Sprintf("%s-%d", r.key, it.index))
+	tree, err := r.engine.worktrees(r.profile.Environ()).Open(it.ctx, name, r.id, it.index, source.Checkout)
 	if err != nil {
 		return worktreeFault(err)
 	}
@@ -156,7 +165,7 @@ func removeWorktrees(ctx context.Context, trees []*worktree.Tree, discard bool) 
 		defer tree.Release()
 	}
 	for _, tree := range trees {
-		if !discard && tree.Exists() {
+		if !discard && tree.Usable() {
 			if _, err := tree.Save(ctx); err != nil {
 				return result, protocol.Errorf(protocol.CodeWorktree, "cannot save %s: %v", tree.Path, err).WithHint("copy what you need, then pass discard")
 			}

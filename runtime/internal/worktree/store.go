@@ -18,6 +18,9 @@ import (
 	"github.com/subagentd/subagentd/protocol"
 )
 
+// Folder is the name of a store's folder.
+const Folder = "worktrees"
+
 const (
 	recordVersion = 1
 	lockRetry     = 5 * time.Millisecond
@@ -37,6 +40,8 @@ type record struct {
 	Repo    string `json:"repo"`
 	Branch  string `json:"branch"`
 	Base    string `json:"base"`
+	// Ready is false until the files are all there, so that a crash before then is not taken for deletions.
+	Ready bool `json:"ready"`
 }
 
 func (s Store) load(path string) (*Tree, error) {
@@ -58,22 +63,46 @@ func (s Store) Open(ctx context.Context, name, runID string, index int, from Che
 		return nil, err
 	}
 	tree, err := s.load(filepath.Join(s.Dir, name))
+	if errors.Is(err, fs.ErrNotExist) {
+		tree.record = record{Version: recordVersion, RunID: runID, Index: index, Repo: from.Top, Branch: "subagentd/" + name, Base: from.Head}
+	} else if err != nil {
+		return nil, err
+	}
+	if claimed := tree.Claim(); claimed != nil || tree.Usable() {
+		return tree, claimed
+	}
 	if err == nil {
-		return tree, tree.Claim()
+		if err := tree.Remove(ctx, false); err != nil {
+			tree.Release()
+			return nil, err
+		}
 	}
-	if !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+	// A branch that outlived its folder holds work, which goes on from there.
+	fork, missing := s.Git.run(context.WithoutCancel(ctx), tree.Repo, "merge-base", tree.Base, "refs/heads/"+tree.Branch)
+	if missing == nil {
+		tree.Base = fork
 	}
-	tree.record = record{recordVersion, runID, index, from.Top, "subagentd/" + name, from.Head}
-	if err := tree.Claim(); err != nil {
-		return nil, err
-	}
-	if err := tree.create(ctx); err != nil {
-		_ = tree.Remove(context.WithoutCancel(ctx), true) // It holds no work, and err says more.
+	if err := tree.create(ctx, missing != nil); err != nil {
+		_ = tree.Remove(context.WithoutCancel(ctx), false) // It holds no work, and err says more.
+		// This deletes the branch only if it has no commit of its own.
+		_ = s.administer(context.WithoutCancel(ctx), tree.Repo, "update-ref", "-d", "refs/heads/"+tree.Branch, tree.Base)
 		tree.Release()
 		return nil, err
 	}
 	return tree, nil
+}
+
+// Holding names the kept worktree that dir lies in, and gives the same place in the user's checkout.
+func Holding(dir string) (name, original string) {
+	for path := dir; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if filepath.Base(filepath.Dir(path)) != Folder {
+			continue
+		}
+		if tree, err := (Store{}).load(path); err == nil {
+			return filepath.Base(path), filepath.Join(tree.Repo, strings.TrimPrefix(dir, path))
+		}
+	}
+	return "", dir
 }
 
 // Find lists a run's worktrees by index. damaged are the records that could not be read.

@@ -49,20 +49,34 @@ func (t *Tree) git(ctx context.Context, args ...string) (string, error) {
 	return t.store.Git.run(ctx, t.Path, append([]string{"--git-dir=.git", "--work-tree=."}, args...)...)
 }
 
-func (t *Tree) create(ctx context.Context) error {
+func (t *Tree) writeRecord(ready bool) error {
+	t.Ready, t.removed = ready, false
 	data, err := json.Marshal(t.record)
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(t.Path+".json", data, 0o600); err != nil {
+	if err := os.WriteFile(t.Path+".tmp", data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(t.Path+".tmp", t.Path+".json")
+}
+
+func (t *Tree) create(ctx context.Context, newBranch bool) error {
+	if err := t.writeRecord(false); err != nil {
 		return err
 	}
 	// The files come afterwards, so that many checkouts can be written at once.
-	if err := t.store.administer(ctx, t.Repo, "worktree", "add", "--no-checkout", "-b", t.Branch, t.Path, t.Base); err != nil {
+	add := []string{"worktree", "add", "--no-checkout", t.Path, t.Branch}
+	if newBranch {
+		add = []string{"worktree", "add", "--no-checkout", "-b", t.Branch, t.Path, t.Base}
+	}
+	if err := t.store.administer(ctx, t.Repo, add...); err != nil {
 		return err
 	}
-	_, err = t.git(ctx, "reset", "--hard", "--quiet", "--no-recurse-submodules")
-	return err
+	if _, err := t.git(ctx, "reset", "--hard", "--quiet", "--no-recurse-submodules"); err != nil {
+		return err
+	}
+	return t.writeRecord(true)
 }
 
 // Save commits what is in the folder to the branch, and sums it up. After a fault the result counts as changed.
@@ -101,10 +115,10 @@ func (t *Tree) Save(ctx context.Context) (protocol.Worktree, error) {
 	return summary, fault
 }
 
-// Exists is false when someone has deleted the folder.
-func (t *Tree) Exists() bool {
+// Usable is false when the folder was never filled, or someone has deleted it.
+func (t *Tree) Usable() bool {
 	_, err := os.Lstat(t.Path)
-	return !errors.Is(err, fs.ErrNotExist)
+	return t.Ready && !errors.Is(err, fs.ErrNotExist)
 }
 
 // Remove deletes the folder and the record, and on request the branch. What is gone already is no fault.
