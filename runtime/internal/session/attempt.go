@@ -3,6 +3,8 @@ package session
 import (
 	"strings"
 
+	json "github.com/goccy/go-json"
+
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
 )
@@ -37,6 +39,10 @@ func (f *File) AttemptSince(entryID string) (a Attempt, found bool) {
 		return a, false
 	}
 	for _, entry := range f.Entries[from+1:] {
+		var spent protocol.Usage
+		if entry.CustomType == customSpent && json.Unmarshal(entry.Data, &spent) == nil {
+			a.Usage = a.Usage.Add(spent)
+		}
 		stored := entry.Message
 		if stored == nil {
 			continue
