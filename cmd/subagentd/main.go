@@ -33,6 +33,7 @@ type command struct {
 func commands() []command {
 	return []command{
 		{"demo", "show a launch, a parallel batch and a chain on this folder", demo.Main},
+		{"schema", "print the OpenRPC document of the protocol", printSchema},
 		{"version", "print the version", printVersion},
 		{"help", "print this text", printHelp},
 	}
