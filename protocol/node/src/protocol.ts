@@ -164,6 +164,22 @@ export interface ActiveTool {
   callId: string;
 }
 
+/** Budget limits what one run or prompt spends, over all its children. An absent field is no limit. */
+export interface Budget {
+  /** `tokens` is compared with totalTokens, so cached ones count. */
+  tokens?: number;
+  /** `cost` is in the currency of the models' prices. */
+  cost?: number;
+}
+
+/** BudgetPatch changes some keys of Budget. Null removes a key. */
+export interface BudgetPatch {
+  /** `tokens` is compared with totalTokens, so cached ones count. */
+  tokens?: number | null;
+  /** `cost` is in the currency of the models' prices. */
+  cost?: number | null;
+}
+
 /** CancelParams name the request that is withdrawn. */
 export interface CancelParams {
   id: string | number | null;
@@ -247,7 +263,7 @@ export interface Diagnostic {
 export type Empty = Record<string, never>;
 
 /** ErrorCode is the stable name of a fault. Hosts branch on it, never on prose. */
-export type ErrorCode = "ABORTED" | "CAPABILITY_INVALID" | "CONFLICT" | "CONTEXT_OVERFLOW" | "DUPLICATE_PROVIDER" | "DUPLICATE_TOOL" | "EMPTY_ANSWER" | "INTERNAL" | "INVALID_PARAMS" | "INVALID_REQUEST" | "LIMIT_EXCEEDED" | "LINK_OUTSIDE_PROJECT" | "MCP_INVALID" | "MCP_NOT_APPROVED" | "MCP_UNAVAILABLE" | "METHOD_NOT_FOUND" | "MODEL_AUTH" | "MODEL_ERROR" | "MODEL_NOT_CONFIGURED" | "MODEL_REFUSED" | "MODEL_UNAVAILABLE" | "NOT_DELIVERED" | "NOT_FOUND" | "OUTPUT_INVALID" | "OUTPUT_LIMIT" | "PARSE_ERROR" | "PRODUCT_AUTH" | "PRODUCT_ERROR" | "PRODUCT_EXITED" | "PRODUCT_PROTOCOL" | "PRODUCT_UNAVAILABLE" | "PRODUCT_WARNING" | "PROFILE_INVALID" | "PROVIDER_SECRET_MISSING" | "RATE_LIMITED" | "READ_ONLY" | "REPEATED_FAILURE" | "RESEARCH_INVALID" | "RESTARTED" | "SKILL_INVALID" | "SKIPPED" | "SOURCE_OFF" | "STATE_LOCKED" | "STATE_UNREADABLE" | "SUBAGENT_INVALID" | "TIMEOUT" | "TRACING_FAILED" | "TRACING_INVALID" | "TURN_LIMIT" | "UNREADABLE" | "WORKTREE_FAILED" | "WORKTREE_WARNING" | "WRITE_FAILED";
+export type ErrorCode = "ABORTED" | "BUDGET_LIMIT" | "CAPABILITY_INVALID" | "CONFLICT" | "CONTEXT_OVERFLOW" | "DUPLICATE_PROVIDER" | "DUPLICATE_TOOL" | "EMPTY_ANSWER" | "INTERNAL" | "INVALID_PARAMS" | "INVALID_REQUEST" | "LIMIT_EXCEEDED" | "LINK_OUTSIDE_PROJECT" | "MCP_INVALID" | "MCP_NOT_APPROVED" | "MCP_UNAVAILABLE" | "METHOD_NOT_FOUND" | "MODEL_AUTH" | "MODEL_ERROR" | "MODEL_NOT_CONFIGURED" | "MODEL_REFUSED" | "MODEL_UNAVAILABLE" | "NOT_DELIVERED" | "NOT_FOUND" | "OUTPUT_INVALID" | "OUTPUT_LIMIT" | "PARSE_ERROR" | "PRICES_MISSING" | "PRODUCT_AUTH" | "PRODUCT_ERROR" | "PRODUCT_EXITED" | "PRODUCT_PROTOCOL" | "PRODUCT_UNAVAILABLE" | "PRODUCT_WARNING" | "PROFILE_INVALID" | "PROVIDER_SECRET_MISSING" | "RATE_LIMITED" | "READ_ONLY" | "REPEATED_FAILURE" | "RESEARCH_INVALID" | "RESTARTED" | "SKILL_INVALID" | "SKIPPED" | "SOURCE_OFF" | "STATE_LOCKED" | "STATE_UNREADABLE" | "SUBAGENT_INVALID" | "TIMEOUT" | "TRACING_FAILED" | "TRACING_INVALID" | "TURN_LIMIT" | "UNREADABLE" | "USAGE_ESTIMATED" | "WORKTREE_FAILED" | "WORKTREE_WARNING" | "WRITE_FAILED";
 
 /** ErrorData is the part of an ErrorObject that JSON-RPC leaves to the server. */
 export interface ErrorData {
@@ -267,6 +283,12 @@ export type EventLevel = "none" | "progress" | "all";
 
 /** EventType says which fields of an Event are set. */
 export type EventType = "runStarted" | "itemStarted" | "toolStarted" | "toolFinished" | "turnFinished" | "retrying" | "steered" | "itemFinished" | "textDelta" | "thinkingDelta" | "compactionStarted" | "compactionFinished";
+
+/** FailedModel is a model that a child gave up for the next of its fallbackModels. */
+export interface FailedModel {
+  model: string;
+  error: Fault | null;
+}
 
 /** Fault is a fault with its code and, when it is known, its fix. */
 export interface Fault {
@@ -362,6 +384,8 @@ export interface Item {
   task?: string;
   model?: string;
   thinking?: Thinking;
+  /** `fallbackModels` take over in an outage, in order. An empty list leaves out the call's and the definition's. */
+  fallbackModels?: string[];
   /** `provider` names a product instance that runs the task, in place of `agent`. */
   provider?: string;
   /** `cwd` is absolute, or relative to the project. */
@@ -400,6 +424,8 @@ export interface ItemResult {
   /** `model` is "provider/id". */
   model: string;
   modelSource: ModelSource;
+  /** `failedModels` were given up in an outage, in order, before `model` took over. */
+  failedModels?: FailedModel[];
   /** `thinking` is null when the model's own default applied. */
   thinking: Thinking | null;
   usage: Usage;
@@ -765,8 +791,8 @@ export interface ModelRow {
   cost?: Prices;
 }
 
-/** ModelSource says which level of the order chose a model. `provider` is outside the order: a product instance has its own model. */
-export type ModelSource = "item" | "call" | "session" | "project" | "global" | "definition" | "default" | "provider" | "resumed";
+/** ModelSource says which level of the order chose a model. `provider` is outside the order: a product instance has its own model. `fallback` is outside it too: the chosen model had an outage. */
+export type ModelSource = "item" | "call" | "session" | "project" | "global" | "definition" | "default" | "provider" | "resumed" | "fallback";
 
 /** MountParams are a row of the profile's providers, and a tool to bind to it. */
 export interface MountParams {
@@ -928,6 +954,8 @@ export interface Profile {
   /** `env` is added to the environment of every process that subagentd starts. */
   env?: Record<string, string>;
   limits?: Limits;
+  /** `budget` is the most that any one run or prompt may spend. */
+  budget?: Budget;
 }
 
 /** ProfilePatch is a JSON merge patch (RFC 7396) with the keys of Profile. Null removes a key. */
@@ -951,6 +979,8 @@ export interface ProfilePatch {
   /** `env` is added to the environment of every process that subagentd starts. */
   env?: Record<string, string | null> | null;
   limits?: LimitsPatch | null;
+  /** `budget` is the most that any one run or prompt may spend. */
+  budget?: BudgetPatch | null;
 }
 
 /** ProjectParams name the project that a query is about. */
@@ -978,6 +1008,10 @@ export interface PromptParams {
   events?: EventLevel;
   runId?: string;
   maxTurns?: number;
+  /** `budget` limits this prompt and its children together. */
+  budget?: Budget;
+  /** `fallbackModels` take over from `model` in an outage, in order. */
+  fallbackModels?: string[];
   /** `timeoutMs` limits each child, not the prompt. */
   timeoutMs?: number;
   traceparent?: string;
@@ -997,6 +1031,8 @@ export interface PromptResult {
   error?: Fault;
   model: string;
   thinking: Thinking | null;
+  /** `failedModels` were given up in an outage, in order, before `model` took over. */
+  failedModels?: FailedModel[];
   /** `usage` is that of this prompt alone. */
   usage: SessionUsage;
   /** `runs` are the prompt's delegations, in the order of the model's calls. */
@@ -1125,9 +1161,9 @@ export interface RunEvent {
   mode?: Mode;
   /** `requestId`, `mode` and `items` belong to runStarted. */
   items?: PlannedItem[];
-  /** `agent` and `model` belong to itemStarted. */
+  /** `agent` and `model` belong to itemStarted. A retrying has `model` when a fallback takes over. */
   agent?: string;
-  /** `agent` and `model` belong to itemStarted. */
+  /** `agent` and `model` belong to itemStarted. A retrying has `model` when a fallback takes over. */
   model?: string;
   /** `childSession` belongs to itemStarted. */
   childSession?: SessionRef;
@@ -1194,6 +1230,8 @@ export interface RunParams {
   task?: string;
   model?: string;
   thinking?: Thinking;
+  /** `fallbackModels` take over in an outage, in order. An empty list leaves out the call's and the definition's. */
+  fallbackModels?: string[];
   /** `provider` names a product instance that runs the task, in place of `agent`. */
   provider?: string;
   /** `cwd` is absolute, or relative to the project. */
@@ -1218,6 +1256,8 @@ export interface RunParams {
   events?: EventLevel;
   /** `background` makes the reply come at once, with the status "running". */
   background?: boolean;
+  /** `budget` limits the whole run. Where the profile has a limit too, the lower holds. */
+  budget?: Budget;
   /** `runId` is the host's name for the run. Without one, subagentd makes one. */
   runId?: string;
   /** `timeoutMs` limits each child. Time in the queue or waiting for an approval doesn't count. */
@@ -1592,6 +1632,8 @@ export interface Step {
   task?: string;
   model?: string;
   thinking?: Thinking;
+  /** `fallbackModels` take over in an outage, in order. An empty list leaves out the call's and the definition's. */
+  fallbackModels?: string[];
   /** `provider` names a product instance that runs the task, in place of `agent`. */
   provider?: string;
   /** `cwd` is absolute, or relative to the project. */
@@ -1629,6 +1671,7 @@ export interface Subagent {
   tools: string[];
   disallowedTools?: string[];
   model: string | null;
+  fallbackModels?: string[];
   thinking: Thinking | null;
   maxTurns: number;
   /** `permission` is the most that the definition accepts; it never widens a run's. */
@@ -1652,6 +1695,7 @@ export interface SubagentCreateParams {
   tools?: string[] | null;
   disallowedTools?: string[] | null;
   model?: string | null;
+  fallbackModels?: string[] | null;
   thinking?: Thinking | null;
   maxTurns?: number | null;
   permission?: Permission | null;
@@ -1730,6 +1774,7 @@ export interface SubagentUpdateParams {
   tools?: string[] | null;
   disallowedTools?: string[] | null;
   model?: string | null;
+  fallbackModels?: string[] | null;
   thinking?: Thinking | null;
   maxTurns?: number | null;
   permission?: Permission | null;
