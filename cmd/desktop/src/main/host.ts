@@ -1,0 +1,155 @@
+import { randomUUID } from "node:crypto";
+import { cpSync, existsSync } from "node:fs";
+import { join } from "node:path";
+import { type Decision, type PermissionRequest, Subagentd, SubagentdError } from "subagentd";
+import {
+  type Approval,
+  allowedMethods,
+  type Channel,
+  type Channels,
+  demoModel,
+  type Failure,
+  type Notice,
+  type PickOptions,
+  type Reply,
+  revealMethods,
+} from "../shared/channels.ts";
+import { RecentProjects } from "./projects.ts";
+import { Refusal } from "./refusal.ts";
+
+/** What only Electron can do. */
+export interface Shell {
+  pick(options: PickOptions): Promise<string | null>;
+  reveal(path: string): void;
+}
+
+export interface HostOptions {
+  dataDir: string;
+  /** Holds the demo's script and its sample project. */
+  demoDir: string;
+  binary?: string;
+  env?: Record<string, string | undefined>;
+  shell: Shell;
+}
+
+/** A window's request is untrusted, whatever the renderer's types say. */
+type Request = Record<string, unknown>;
+type Handlers = { [C in Channel]: (request: Request) => ReturnType<Channels[C]> | Promise<ReturnType<Channels[C]>> };
+
+/** The main process's logic, free of Electron: it owns the sidecar, and decides what a window may ask. */
+export class Host {
+  readonly sidecar: Subagentd;
+  readonly #handlers: Handlers;
+  readonly #listeners = new Set<(notice: Notice) => void>();
+  /** Kept here and not in a window, so that they outlast a reload. */
+  readonly #waiting = new Map<string, { approval: Approval; settle(decision: Decision): void }>();
+
+  constructor({ dataDir, demoDir, binary, env, shell }: HostOptions) {
+    const sample = join(dataDir, "sample-shop");
+    if (!existsSync(sample)) cpSync(join(demoDir, "project"), sample, { recursive: true });
+    const projects = new RecentProjects(join(dataDir, "projects.json"), sample);
+
+    this.sidecar = new Subagentd({
+      dataDir,
+      binary,
+      env,
+      config: {
+        modelProviders: {
+          [demoModel.provider]: {
+            api: "script",
+            script: join(demoDir, "script.yaml"),
+            models: [{ id: demoModel.id, cost: { input: 3, output: 15 } }],
+          },
+        },
+      },
+      onPermission: (request, { signal }) => this.#ask(request, signal),
+    });
+    for (const method of ["run/event", "run/finished", "pluginChanged"] as const) {
+      this.sidecar.on(method, (params) => this.#notify({ method, params }));
+    }
+    this.sidecar.on("exit", (error) => this.#notify({ method: "exit", params: toFailure(error) }));
+
+    // The sidecar checks params itself, and names the field that is wrong.
+    this.#handlers = {
+      call: ({ method, params }) => this.sidecar.call(oneOf("method", method, allowedMethods), params as never),
+      reveal: async ({ method, params }) => {
+        const { path } = await this.sidecar.call(oneOf("method", method, revealMethods), params as never);
+        shell.reveal(path);
+        return path;
+      },
+      pick: ({ kind, title, extensions }) =>
+        shell.pick({
+          kind: oneOf("kind", kind, ["file", "folder"]),
+          title: text("title", title),
+          extensions: Array.isArray(extensions) ? extensions.map((each) => text("extension", each)) : undefined,
+        }),
+      projects: () => projects.list(),
+      openProject: ({ path }) => projects.open(text("path", path)),
+      approvals: () => this.#approvals(),
+      answer: ({ approvalId, decision }) => {
+        const waiting = this.#waiting.get(text("approvalId", approvalId));
+        if (!waiting) throw new Refusal("NOT_FOUND", "that request was already answered or withdrawn");
+        waiting.settle(oneOf("decision", decision, ["allow", "deny"]));
+        return null;
+      },
+    };
+  }
+
+  /** Answers one request of a window. It never rejects. */
+  async handle(channel: string, request: unknown): Promise<Reply> {
+    try {
+      const handler = this.#handlers[oneOf("channel", channel, Object.keys(this.#handlers) as Channel[])];
+      return { result: await handler((request ?? {}) as Request) };
+    } catch (error) {
+      return { error: toFailure(error) };
+    }
+  }
+
+  subscribe(listener: (notice: Notice) => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  close(): Promise<void> {
+    return this.sidecar.close();
+  }
+
+  #ask(request: PermissionRequest, withdrawn: AbortSignal): Promise<Decision> {
+    return new Promise((resolve) => {
+      const approvalId = randomUUID();
+      const settle = (decision: Decision) => {
+        resolve(decision);
+        if (this.#waiting.delete(approvalId)) this.#notify({ method: "approvals", params: this.#approvals() });
+      };
+      this.#waiting.set(approvalId, { approval: { ...request, approvalId }, settle });
+      this.#notify({ method: "approvals", params: this.#approvals() });
+      if (withdrawn.aborted) settle("deny");
+      withdrawn.addEventListener("abort", () => settle("deny"));
+    });
+  }
+
+  #approvals(): Approval[] {
+    return [...this.#waiting.values()].map(({ approval }) => approval);
+  }
+
+  #notify(notice: Notice): void {
+    for (const listener of this.#listeners) listener(notice);
+  }
+}
+
+function oneOf<const T extends string>(field: string, value: unknown, allowed: readonly T[]): T {
+  const found = allowed.find((each) => each === value);
+  if (found === undefined) throw new Refusal("NOT_ALLOWED", `${field} ${JSON.stringify(value)} is not allowed`);
+  return found;
+}
+
+function text(field: string, value: unknown): string {
+  if (typeof value !== "string") throw new Refusal("INVALID_PARAMS", `${field} must be a string`);
+  return value;
+}
+
+function toFailure(error: unknown): Failure {
+  if (error instanceof SubagentdError) return { errorCode: error.code, message: error.message, hint: error.hint };
+  if (error instanceof Refusal) return { errorCode: error.errorCode, message: error.message };
+  return { errorCode: "INTERNAL", message: error instanceof Error ? error.message : String(error) };
+}

@@ -1,0 +1,79 @@
+import { Text, Theme } from "@radix-ui/themes";
+import { Bot, MessageSquare, Network, Plug, Sparkles } from "lucide-react";
+import { useEffect, useState } from "react";
+import { AppearancePicker } from "./appearance.tsx";
+import { ProjectPicker, ProjectProvider } from "./project.tsx";
+import { ToastProvider } from "./toast.tsx";
+
+const pages = [
+  { id: "prompt", label: "Prompt", Icon: MessageSquare },
+  { id: "subagents", label: "Subagents", Icon: Bot },
+  { id: "skills", label: "Skills", Icon: Sparkles },
+  { id: "mcp", label: "MCP servers", Icon: Plug },
+] as const;
+type PageId = (typeof pages)[number]["id"];
+
+export function App() {
+  return (
+    <Theme accentColor="iris" grayColor="slate" radius="medium" panelBackground="solid">
+      <ToastProvider>
+        <ProjectProvider>
+          <Shell />
+        </ProjectProvider>
+      </ToastProvider>
+    </Theme>
+  );
+}
+
+function Shell() {
+  const [page, setPage] = useState<PageId>(
+    () => pages.find(({ id }) => id === sessionStorage.getItem("page"))?.id ?? "prompt",
+  );
+  useEffect(() => sessionStorage.setItem("page", page), [page]);
+  useEffect(() => {
+    const onKeyDown = (event: KeyboardEvent) => {
+      const target = (event.metaKey || event.ctrlKey) && !event.altKey && pages[Number(event.key) - 1];
+      // Leaving the page would close its dialog, and lose what was typed there.
+      if (!target || document.querySelector("[role=dialog]")) return;
+      event.preventDefault();
+      setPage(target.id);
+    };
+    addEventListener("keydown", onKeyDown);
+    return () => removeEventListener("keydown", onKeyDown);
+  }, []);
+
+  return (
+    <div className="shell">
+      <nav className="sidebar" aria-label="Main">
+        <div className="brand">
+          <span className="brand-mark">
+            <Network size={14} />
+          </span>
+          <Text weight="bold">subagentd</Text>
+        </div>
+        <ProjectPicker />
+        <div className="nav-list">
+          {pages.map(({ id, label, Icon }, index) => (
+            <button
+              key={id}
+              type="button"
+              className="nav-item"
+              aria-current={page === id ? "page" : undefined}
+              aria-keyshortcuts={`Control+${index + 1} Meta+${index + 1}`}
+              onClick={() => setPage(id)}
+            >
+              <Icon size={16} /> {label}
+            </button>
+          ))}
+        </div>
+        <div className="sidebar-fill" />
+        <AppearancePicker />
+      </nav>
+      <main className="content">
+        {page === "subagents" && null}
+        {page === "skills" && null}
+        {page === "mcp" && null}
+      </main>
+    </div>
+  );
+}

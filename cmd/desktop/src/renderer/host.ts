@@ -1,0 +1,82 @@
+import { useEffect, useEffectEvent } from "react";
+import type { Decision, ParamsOf, ResultOf } from "subagentd";
+import type {
+  AllowedMethod,
+  Channel,
+  Channels,
+  Desktop,
+  Failure,
+  Notice,
+  Notices,
+  RevealMethod,
+} from "../shared/channels.ts";
+
+declare global {
+  interface Window {
+    desktop: Desktop;
+  }
+}
+
+/** What every function here rejects with. */
+export class HostError extends Error {
+  readonly errorCode: string;
+  readonly hint: string | undefined;
+
+  constructor({ errorCode, message, hint }: Failure) {
+    super(message);
+    this.errorCode = errorCode;
+    this.hint = hint;
+  }
+}
+
+/** A fault's message with its fix, for people. */
+export function describeError(error: unknown): string {
+  if (typeof error !== "object" || error === null || !("message" in error)) return String(error);
+  return "hint" in error && error.hint ? `${error.message}; ${error.hint}` : String(error.message);
+}
+
+async function invoke<C extends Channel>(channel: C, request: Parameters<Channels[C]>[0]) {
+  const reply = await window.desktop.invoke(channel, request);
+  if ("error" in reply) throw new HostError(reply.error);
+  return reply.result as ReturnType<Channels[C]>;
+}
+
+/** Calls the sidecar. */
+export function call<M extends AllowedMethod>(method: M, params: ParamsOf<M>): Promise<ResultOf<M>> {
+  return invoke("call", { method, params }) as Promise<ResultOf<M>>;
+}
+
+/** Shows a document in the file manager, and returns its path. */
+export function reveal<M extends RevealMethod>(method: M, params: ParamsOf<M>): Promise<string> {
+  return invoke("reveal", { method, params });
+}
+
+/** Gives null when the user cancels. */
+export const pickFolder = (title: string) => invoke("pick", { kind: "folder", title });
+export const pickFile = (title: string, extensions?: string[]) => invoke("pick", { kind: "file", title, extensions });
+
+export const recentProjects = () => invoke("projects", null);
+export const openProject = (path: string) => invoke("openProject", { path });
+
+export const pendingApprovals = () => invoke("approvals", null);
+export const answerApproval = (approvalId: string, decision: Decision) => invoke("answer", { approvalId, decision });
+
+const listeners = new Set<(notice: Notice) => void>();
+window.desktop.listen((notice) => {
+  for (const listener of [...listeners]) listener(notice);
+});
+
+/** Listens until the returned function is called. */
+export function subscribe<N extends keyof Notices>(method: N, listener: (params: Notices[N]) => void): () => void {
+  const filtered = (notice: Notice) => {
+    if (notice.method === method) listener(notice.params as Notices[N]);
+  };
+  listeners.add(filtered);
+  return () => void listeners.delete(filtered);
+}
+
+/** Listens while the component is mounted. */
+export function useNotice<N extends keyof Notices>(method: N, listener: (params: Notices[N]) => void): void {
+  const latest = useEffectEvent(listener);
+  useEffect(() => subscribe(method, (params) => latest(params)), [method]);
+}

@@ -1,0 +1,120 @@
+import type { Decision, Notifications, PermissionRequest } from "subagentd";
+
+/** The sidecar's methods that a window may call. None of them changes the profile or mounts a product. */
+export const allowedMethods = [
+  "sidecar/health",
+  "model/list",
+  "subagent/catalog",
+  "subagent/list",
+  "subagent/active",
+  "subagent/create",
+  "subagent/read",
+  "subagent/update",
+  "subagent/remove",
+  "subagent/setEnabled",
+  "subagent/setScope",
+  "subagent/resolve",
+  "override/set",
+  "override/clear",
+  "override/list",
+  "skills/list",
+  "skills/active",
+  "skills/read",
+  "skills/create",
+  "skills/update",
+  "skills/import",
+  "skills/remove",
+  "skills/setEnabled",
+  "mcp/list",
+  "mcp/active",
+  "mcp/read",
+  "mcp/create",
+  "mcp/update",
+  "mcp/remove",
+  "mcp/setEnabled",
+  "mcp/approve",
+  "mcp/test",
+  "session/prompt",
+  "session/list",
+  "session/read",
+  "run/list",
+  "run/status",
+  "run/abort",
+] as const;
+export type AllowedMethod = (typeof allowedMethods)[number];
+
+/** The sidecar names the file to show, so a window never hands a path to the system's shell. */
+export const revealMethods = ["subagent/reveal", "skills/reveal", "mcp/reveal"] as const;
+export type RevealMethod = (typeof revealMethods)[number];
+
+export interface Project {
+  path: string;
+  name: string;
+}
+
+export interface Approval extends PermissionRequest {
+  approvalId: string;
+}
+
+export interface PickOptions {
+  kind: "file" | "folder";
+  title: string;
+  extensions?: string[];
+}
+
+/** What a window can ask of the main process. */
+export interface Channels {
+  call(request: { method: AllowedMethod; params: unknown }): unknown;
+  reveal(request: { method: RevealMethod; params: unknown }): string;
+  pick(request: PickOptions): string | null;
+  /** The most recent comes first, and is the current one. */
+  projects(request: null): Project[];
+  openProject(request: { path: string }): Project[];
+  approvals(request: null): Approval[];
+  answer(request: { approvalId: string; decision: Decision }): null;
+}
+export type Channel = keyof Channels;
+
+export const channels: readonly Channel[] = [
+  "call",
+  "reveal",
+  "pick",
+  "projects",
+  "openProject",
+  "approvals",
+  "answer",
+];
+
+/** The one channel from the main process to a window. */
+export const noticeChannel = "notice";
+
+export interface Notice {
+  method: keyof Notices;
+  params: unknown;
+}
+
+export interface Failure {
+  errorCode: string;
+  message: string;
+  hint?: string | undefined;
+}
+
+/** Errors travel as values, because Electron's IPC keeps only an Error's message. */
+export type Reply = { result: unknown } | { error: Failure };
+
+/** What the preload puts on `window.desktop`. */
+export interface Desktop {
+  invoke(channel: Channel, request: unknown): Promise<Reply>;
+  listen(listener: (notice: Notice) => void): void;
+}
+
+/** What the main process tells every window. */
+export interface Notices extends Notifications {
+  /** All the approvals that now wait for an answer. */
+  approvals: Approval[];
+  /** The sidecar died, and its runs with it. The next call restarts it. */
+  exit: Failure;
+}
+
+/** The scripted model that every installation has. */
+export const demoModel = { provider: "demo-script", id: "replay" } as const;
