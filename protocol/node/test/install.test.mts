@@ -1,0 +1,126 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { before, describe, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { checkout, cleanEnv, needsUnix, packageDir, scratchDir, write } from "./fixture.mjs";
+
+const { version } = JSON.parse(readFileSync(join(packageDir, "package.json"), "utf8"));
+
+function run(command: string, args: string[], cwd: string, env = process.env): string {
+  return execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe" });
+}
+
+function firstExample(readme: string): string {
+  const code = /^```js\n(.*?)^```/ms.exec(readFileSync(readme, "utf8"))?.[1];
+  assert(code, `${readme} has no js block`);
+  return code;
+}
+
+function asCommonJS(code: string): string {
+  return `(async () => {\n${code.replace(/^import (.*) from (.*);/gm, "const $1 = require($2);")}})();`;
+}
+
+describe("the packed tarballs, installed offline in an empty folder", needsUnix, () => {
+  const app = scratchDir();
+  const env = cleanEnv(scratchDir());
+  const example = firstExample(join(packageDir, "README.md"));
+
+  before(() => {
+    const out = scratchDir();
+    run("npm", ["run", "pack", "--", "--current", "--out", out], checkout);
+    const tarballs = readdirSync(out).map((name) => join(out, name));
+    run("npm", ["install", "--offline", "--no-audit", "--prefix", app, ...tarballs], app, env);
+  });
+
+  function assertRunsBatch(file: string, code: string, dir = app) {
+    const output = run(process.execPath, [write(join(dir, file), code)], dir, env);
+    assert.equal(output.match(/^itemFinished/gm)?.length, 2, output);
+    assert.match(output, /Looked into the tests\..*Looked into the docs\./s);
+  }
+
+  test("both READMEs show the same ten lines", () => {
+    assert.equal(firstExample(join(checkout, "README.md")), example);
+    assert(example.trimEnd().split("\n").length <= 10);
+  });
+
+  test("the example runs a batch from ESM", () => assertRunsBatch("example.mjs", example));
+
+  test("the example runs a batch from CommonJS", () => assertRunsBatch("example.cjs", asCommonJS(example)));
+
+  test("the example type-checks in both module systems", () => {
+    const files = [
+      write(join(app, "typed.mts"), example),
+      write(join(app, "typed.cts"), example.replace(/^(for await|console).*/gm, "")),
+    ];
+    const types = ["--types", "node", "--typeRoots", join(checkout, "node_modules/@types")];
+    const tsc = join(checkout, "node_modules/.bin/tsc");
+    const { status, stdout } = spawnSync(tsc, ["--noEmit", "--strict", "--module", "node16", ...types, ...files], {
+      cwd: app,
+    });
+    assert.deepEqual([String(stdout), status], ["", 0]);
+  });
+
+  test("the platform's package is found outside app.asar", () => {
+    const resources = scratchDir();
+    const binaries = "node_modules/@subagentd";
+    cpSync(join(app, "node_modules"), join(resources, "app.asar/node_modules"), { recursive: true });
+    cpSync(join(app, binaries), join(resources, "app.asar.unpacked", binaries), { recursive: true });
+    const archived = join(resources, "app.asar", binaries, `${process.platform}-${process.arch}/bin/subagentd`);
+    rmSync(archived);
+    write(archived, "listed, but not executable");
+    assertRunsBatch("example.mjs", example, join(resources, "app.asar"));
+  });
+
+  test("without the platform's package, the error says where it was looked for", () => {
+    const bare = scratchDir();
+    cpSync(join(app, "node_modules/subagentd"), join(bare, "node_modules/subagentd"), { recursive: true });
+    const { status, stderr } = spawnSync(process.execPath, [write(join(bare, "example.mjs"), example)], {
+      cwd: bare,
+      env,
+    });
+    assert.equal(status, 1);
+    assert.match(String(stderr), /cannot find @subagentd\/\w+-\w+\/bin\/subagentd in /);
+    assert(String(stderr).includes(`${join(bare, "node_modules")}, `));
+  });
+
+  test("the command is installed too, and prints the schema", () => {
+    const schema = run(join(app, "node_modules/.bin/subagentd"), ["schema"], app, env);
+    assert.equal(schema, readFileSync(join(checkout, "protocol/openrpc.json"), "utf8"));
+  });
+});
+
+test("go install from a git URL gives a binary whose demo works outside the checkout", needsUnix, () => {
+  const dir = scratchDir();
+  const modulePath = run("go", ["list", "-m"], checkout).trim();
+  const repository = join(dir, "subagentd.git");
+  const git = (...args: string[]) =>
+    run("git", ["--git-dir", repository, "--work-tree", checkout, ...args], checkout, cleanEnv(dir));
+  run("git", ["init", "--bare", repository], dir, cleanEnv(dir));
+  git("add", "--all");
+  git("-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "--message", "Snapshot");
+
+  // Offline: git reads the snapshot, and the other modules come from the user's cache, which stays as it is.
+  const downloads = join(run("go", ["env", "GOMODCACHE"], checkout).trim(), "cache/download");
+  run("go", ["install", "-trimpath", "-modcacherw", `${modulePath}/cmd/subagentd@latest`], dir, {
+    ...process.env,
+    CGO_ENABLED: "0",
+    GOBIN: join(dir, "bin"),
+    GOMODCACHE: join(dir, "modules"),
+    GOPROXY: pathToFileURL(downloads).href,
+    GONOPROXY: modulePath,
+    GOSUMDB: "off",
+    GIT_ALLOW_PROTOCOL: "file",
+    GIT_CONFIG_COUNT: "1",
+    GIT_CONFIG_KEY_0: `url.${pathToFileURL(repository).href}.insteadOf`,
+    GIT_CONFIG_VALUE_0: `https://${modulePath}`,
+  });
+  rmSync(join(dir, "modules"), { recursive: true });
+
+  const elsewhere = scratchDir();
+  write(join(elsewhere, "only-here.txt"), "hello\n");
+  const subagentd = (command: string) => run(join(dir, "bin/subagentd"), [command], elsewhere, cleanEnv(dir));
+  assert.match(subagentd("demo"), /only-here\.txt/);
+  assert(subagentd("version").startsWith(`subagentd ${version} `), "the package and the binary differ in version");
+});
