@@ -10,7 +10,9 @@ import (
 	"os"
 	"strings"
 
+	"github.com/subagentd/subagentd/cmd/subagentd/internal/cli"
 	"github.com/subagentd/subagentd/cmd/subagentd/internal/demo"
+	"github.com/subagentd/subagentd/cmd/subagentd/internal/mcpserve"
 	"github.com/subagentd/subagentd/protocol"
 )
 
@@ -32,6 +34,11 @@ type command struct {
 
 func commands() []command {
 	return []command{
+		{"run", "run a subagent, several in parallel, or a chain", cli.Run.Main(version)},
+		{"list", "show what this project can use, what it can't, and why", cli.List.Main(version)},
+		{"doctor", "check the profile, keys, files and products", cli.Doctor.Main(version)},
+		{"call", "send one request and print its result", cli.Call.Main(version)},
+		{"mcp", "serve the delegation tools to an MCP client", mcpserve.Command.Main(version)},
 		{"demo", "show a launch, a parallel batch and a chain on this folder", demo.Main},
 		{"schema", "print the OpenRPC document of the protocol", printSchema},
 		{"version", "print the version", printVersion},

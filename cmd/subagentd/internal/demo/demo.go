@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/subagentd/subagentd/cmd/subagentd/internal/terminal"
 	"github.com/subagentd/subagentd/protocol"
 )
 
@@ -55,7 +56,7 @@ func Main(args []string, stdout, stderr io.Writer) int {
 		if ctx.Err() != nil {
 			err = errors.New("interrupted")
 		}
-		fmt.Fprintln(stderr, "subagentd demo:", printable(protocol.AsError(err).Explain()))
+		fmt.Fprintln(stderr, "subagentd demo:", terminal.Printable(protocol.AsError(err).Explain()))
 		return exitFailed
 	}
 	return 0

@@ -3,58 +3,33 @@ package demo
 import (
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"time"
-	"unicode"
 
-	"golang.org/x/term"
-
+	"github.com/subagentd/subagentd/cmd/subagentd/internal/terminal"
 	"github.com/subagentd/subagentd/protocol"
 )
 
-const (
-	pipeWidth = 110
-	minWidth  = 40
-	// answerLines is how much of each answer is shown.
-	answerLines = 8
-)
-
-// A style is the parameter of an ANSI SGR sequence.
-type style string
-
-const (
-	plain style = ""
-	bold  style = "1"
-	faint style = "2"
-	red   style = "31"
-	green style = "32"
-	cyan  style = "36"
-)
+// answerLines is how much of each answer is shown.
+const answerLines = 8
 
 // A view lays the conversation out for a person.
 type view struct {
-	out    io.Writer
-	width  int
-	colour bool
+	out   *terminal.Writer
+	width int
 	// full shows each line as it is on the wire.
 	full bool
 }
 
 func newView(out io.Writer, full bool) *view {
-	v := &view{out: out, width: pipeWidth, full: full}
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width >= minWidth {
-			v.width = width
-		}
-		v.colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && enableColour(file)
-	}
+	v := &view{out: terminal.NewWriter(out), full: full}
+	v.width, _ = v.out.Size()
 	return v
 }
 
-func (v *view) title(text string) { v.print(bold, text) }
+func (v *view) title(text string) { v.print(terminal.Bold, text) }
 
-func (v *view) say(text string) { v.print(plain, text) }
+func (v *view) say(text string) { v.print(terminal.Plain, text) }
 
 func (v *view) caption(text string) {
 	v.say("")
@@ -63,10 +38,10 @@ func (v *view) caption(text string) {
 
 func (v *view) legend() {
 	if v.full {
-		v.print(faint, "→ sent   ← received")
+		v.print(terminal.Faint, "→ sent   ← received")
 		return
 	}
-	v.print(faint, "→ sent   ← received   … shortened; --full shows every line whole")
+	v.print(terminal.Faint, "→ sent   ← received   … shortened; --full shows every line whole")
 }
 
 // sent folds a request before each item, so that the tasks can be read.
@@ -75,16 +50,16 @@ func (v *view) sent(line string) {
 		line = strings.NewReplacer(`{"agent":`, "\n    {\"agent\":", `}],"`, "}],\n    \"").Replace(line)
 	}
 	for part := range strings.Lines("→ " + line) {
-		v.printClipped(cyan, part)
+		v.printClipped(terminal.Cyan, part)
 	}
 }
 
-func (v *view) received(line string) { v.printClipped(plain, "← "+line) }
+func (v *view) received(line string) { v.printClipped(terminal.Plain, "← "+line) }
 
 // event keeps the fields that tell the story, and leaves out per-turn accounting.
 func (v *view) event(line string, event protocol.Event) {
 	if v.full {
-		v.print(faint, "← "+line)
+		v.print(terminal.Faint, "← "+line)
 		return
 	}
 	if event.Type == protocol.EventTurnFinished {
@@ -95,17 +70,17 @@ func (v *view) event(line string, event protocol.Event) {
 		v.received(line)
 		return
 	}
-	v.printClipped(faint, "← {…"+string(gist[1:]))
+	v.printClipped(terminal.Faint, "← {…"+string(gist[1:]))
 }
 
 func (v *view) row(name, text string) {
-	v.printClipped(plain, fmt.Sprintf("  %-14s %s", name, strings.Join(strings.Fields(text), " ")))
+	v.printClipped(terminal.Plain, fmt.Sprintf("  %-14s %s", name, strings.Join(strings.Fields(text), " ")))
 }
 
 func (v *view) result(item protocol.ItemResult) {
-	tone := green
+	tone := terminal.Green
 	if !item.Status.Answered() {
-		tone = red
+		tone = terminal.Red
 	}
 	heading := fmt.Sprintf("  [%d] %s %s in %v", item.Index, item.Agent, item.Status, time.Duration(item.DurationMs)*time.Millisecond)
 	if tokens := item.Usage.TotalTokens; tokens != nil {
@@ -117,31 +92,15 @@ func (v *view) result(item protocol.ItemResult) {
 		lines = append(lines[:answerLines], fmt.Sprintf("… %d more lines", hidden))
 	}
 	for _, line := range lines {
-		v.printClipped(plain, "      "+strings.ReplaceAll(line, "\t", "  "))
+		v.printClipped(terminal.Plain, "      "+strings.ReplaceAll(line, "\t", "  "))
 	}
 }
 
-func (v *view) printClipped(s style, line string) {
+func (v *view) printClipped(s terminal.Style, line string) {
 	if runes := []rune(strings.TrimSuffix(line, "\n")); len(runes) > v.width && !v.full {
 		line = string(runes[:v.width-1]) + "…"
 	}
 	v.print(s, line)
 }
 
-func (v *view) print(s style, line string) {
-	line = printable(strings.TrimSuffix(line, "\n"))
-	if v.colour && s != plain {
-		line = "\x1b[" + string(s) + "m" + line + "\x1b[0m"
-	}
-	fmt.Fprintln(v.out, line)
-}
-
-// printable keeps a file's or a model's text from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
+func (v *view) print(s terminal.Style, line string) { v.out.Line(s, strings.TrimSuffix(line, "\n")) }

@@ -1,4 +1,4 @@
-package demo
+package terminal
 
 import (
 	"os"
@@ -6,8 +6,8 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// enableColour turns ANSI sequences on, and reports whether the console takes them.
-func enableColour(console *os.File) bool {
+// enableANSI turns ANSI sequences on, and reports whether the console takes them.
+func enableANSI(console *os.File) bool {
 	handle := windows.Handle(console.Fd())
 	var mode uint32
 	return windows.GetConsoleMode(handle, &mode) == nil &&

@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/subagentd/subagentd/cmd/subagentd/internal/cmdline"
+	"github.com/subagentd/subagentd/cmd/subagentd/internal/terminal"
+	"github.com/subagentd/subagentd/protocol"
+)
+
+const (
+	fromStdin        = "-"
+	stdinPlaceholder = "<stdin>"
+)
+
+// parseItems takes pairs of an agent and its task.
+func parseItems(ctx context.Context, args []string, several bool) ([]protocol.Item, error) {
+	switch {
+	case len(args) == 0:
+		return nil, cmdline.Usagef(`name an agent and its task; "subagentd list" shows the agents`)
+	case len(args) == 1 && !several && !terminal.IsTerminal(os.Stdin):
+		args = []string{args[0], fromStdin}
+	case len(args) > 2 && !several:
+		return nil, cmdline.Usagef("there are %d arguments; put the task in quotes, or pass --parallel or --chain for several", len(args))
+	case len(args)%2 == 1:
+		return nil, cmdline.Usagef("%s has no task; give an agent and then its task, in quotes", protocol.Quote(args[len(args)-1]))
+	}
+	var items []protocol.Item
+	for pair := range slices.Chunk(args, 2) {
+		if pair[1] == fromStdin {
+			pair[1] = stdinPlaceholder
+		}
+		items = append(items, protocol.Item{Agent: pair[0], Task: pair[1]})
+	}
+	return items, fillFromStdin(ctx, items)
+}
+
+// fillFromStdin reads only when a task asks for it: a script's stdin may never end.
+func fillFromStdin(ctx context.Context, items []protocol.Item) error {
+	first := slices.IndexFunc(items, func(item protocol.Item) bool { return strings.Contains(item.Task, stdinPlaceholder) })
+	if first < 0 {
+		return nil
+	}
+	text, err := cmdline.ReadStdin(ctx)
+	if err != nil {
+		return err
+	}
+	if strings.TrimSpace(text) == "" {
+		return cmdline.Usagef("stdin is empty, and the task of %s was to come from it; pipe some text in, or give the task as an argument",
+			protocol.Quote(items[first].Agent))
+	}
+	text = strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
+	for i := range items {
+		items[i].Task = strings.ReplaceAll(items[i].Task, stdinPlaceholder, text)
+	}
+	return nil
+}

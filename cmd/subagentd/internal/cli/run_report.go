@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/subagentd/subagentd/cmd/subagentd/internal/cmdline"
+	"github.com/subagentd/subagentd/cmd/subagentd/internal/local"
+	"github.com/subagentd/subagentd/cmd/subagentd/internal/terminal"
+	"github.com/subagentd/subagentd/protocol"
+)
+
+const headingColumns = 80
+
+// report prints how a run ended, or why it was refused.
+func (c *runCommand) report(env *cmdline.Env, result protocol.RunResult, refusal error) (err error) {
+	switch {
+	case refusal != nil && c.json:
+		return errors.Join(refusal, printJSON(env.Stdout, struct {
+			Error *protocol.Error `json:"error"`
+		}{protocol.AsError(refusal)}))
+	case refusal != nil:
+		return refusal
+	case c.json:
+		err = printJSON(env.Stdout, result)
+	default:
+		printAnswers(env.Stdout, result)
+	}
+	for _, item := range result.Results {
+		printTrouble(env.Stderr, local.Label(item.Agent, item.Index, len(result.Results)), item)
+	}
+	if err == nil && result.Status != protocol.StatusCompleted {
+		return cmdline.ErrReported
+	}
+	return err
+}
+
+// printAnswers leaves out a failed child's last words, which a script would take for an answer.
+func printAnswers(out *terminal.Writer, result protocol.RunResult) {
+	items := result.Results
+	if result.Mode == protocol.ModeChain {
+		items = items[len(items)-1:]
+	}
+	gap := ""
+	for _, item := range items {
+		if !item.Status.Answered() {
+			continue
+		}
+		if result.Mode == protocol.ModeParallel {
+			heading := "## " + local.Label(item.Agent, item.Index, len(items)) + ": " + terminal.OneLine(item.Task)
+			out.Line(terminal.Bold, gap+terminal.Clip(heading, headingColumns)+"\n")
+			gap = "\n"
+		}
+		out.Line(terminal.Plain, strings.TrimRight(item.Output, "\r\n"))
+	}
+}
+
+func printTrouble(out *terminal.Writer, name string, item protocol.ItemResult) {
+	// A refusal tells a host how to allow the call. Here, the host is a person with flags.
+	forPeople := strings.NewReplacer(
+		"set approvals: true and answer permission/request", "run on a terminal",
+		"the host must ", "", "with permission ", "with --permission ")
+	for _, denial := range item.Denials {
+		out.Line(terminal.Yellow, name+": "+terminal.OneLine(forPeople.Replace(denial.Reason)))
+	}
+	for _, diagnostic := range item.Diagnostics {
+		out.Line(terminal.Yellow, name+": "+local.Explain(diagnostic))
+	}
+	if item.Status != protocol.StatusCompleted {
+		line := name + " " + string(item.Status)
+		if item.Error != nil {
+			line += ": " + terminal.OneLine(item.Error.Explain())
+		}
+		out.Line(terminal.Red, line)
+	}
+}

@@ -1,0 +1,139 @@
+// Package cmdline is what the commands share: flags, help, signals and exit statuses.
+package cmdline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"github.com/subagentd/subagentd/cmd/subagentd/internal/places"
+	"github.com/subagentd/subagentd/cmd/subagentd/internal/terminal"
+	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/sidecar"
+)
+
+const (
+	exitFailure     = 1
+	exitUsage       = 2
+	exitInterrupted = 130
+	helpColumns     = 100
+)
+
+// ErrReported fails a command that has already said why.
+var ErrReported = errors.New("the command failed")
+
+type usageError struct{ error }
+
+// Usagef reports a wrong command line.
+func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// An Action does a command's work. Its context ends on a signal.
+type Action func(ctx context.Context, env *Env) error
+
+// A Command takes its flags before, between or after its arguments.
+type Command struct {
+	Name string
+	// Help precedes the list of flags.
+	Help string
+	// Define adds the command's own flags.
+	Define func(*pflag.FlagSet) Action
+}
+
+// Main gives the command's entry point, which returns the exit status.
+func (c Command) Main(version string) func(args []string, stdout, stderr io.Writer) int {
+	return func(args []string, stdout, stderr io.Writer) int {
+		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		// Unhandled, a write to a closed stream would kill us before our children.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+		env := &Env{
+			Stdout: terminal.NewWriter(stdout), Stderr: terminal.NewWriter(stderr),
+			Options: sidecar.Options{Environ: os.Environ(), Version: version, Log: printableLog{stderr}},
+		}
+		err := c.run(ctx, env, args)
+		if lost := env.Stdout.Err(); err == nil && lost != nil && !errors.Is(lost, syscall.EPIPE) {
+			err = fmt.Errorf("cannot write the output: %w", lost)
+		}
+		return c.conclude(ctx, env.Stderr, err)
+	}
+}
+
+func (c Command) run(ctx context.Context, env *Env, args []string) error {
+	flags := pflag.NewFlagSet(c.Name, pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.SortFlags = false
+	action := c.Define(flags)
+	var dataDir, profile string
+	Text(flags, &dataDir, "data-dir", "the `DIR` where state is kept (default: $SUBAGENTD_DATA_DIR, else the user's data folder)")
+	Text(flags, &profile, "profile", "the profile `FILE` (default: profile.yaml in the data folder)")
+	help := flags.BoolP("help", "h", false, "print this text")
+	if err := flags.Parse(args); err != nil {
+		return explainFlagError(flags, err)
+	}
+	if *help {
+		env.Stdout.Print(terminal.Plain, c.Help+"\nFlags:\n"+flags.FlagUsagesWrapped(helpColumns))
+		return nil
+	}
+	paths, err := places.Resolve(dataDir, profile)
+	if err != nil {
+		return err
+	}
+	env.Args = flags.Args()
+	env.Options.Home, env.Options.DataDir = paths.Home, paths.DataDir
+	env.Options.ProfilePath, env.Options.ProfileRequired = paths.Profile, profile != ""
+	return action(ctx, env)
+}
+
+func (c Command) conclude(ctx context.Context, stderr *terminal.Writer, err error) int {
+	prefix := "subagentd " + c.Name + ": "
+	if usage, wrong := errors.AsType[usageError](err); wrong {
+		stderr.Line(terminal.Plain, fmt.Sprintf("%s%v\nRun \"subagentd %s --help\" for usage.", prefix, usage, c.Name))
+		return exitUsage
+	}
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		stderr.Line(terminal.Plain, prefix+"interrupted")
+		return exitInterrupted
+	case !errors.Is(err, ErrReported):
+		stderr.Line(terminal.Plain, prefix+protocol.AsError(err).Explain())
+	}
+	return exitFailure
+}
+
+func explainFlagError(flags *pflag.FlagSet, err error) error {
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		return Usagef("--%s cannot be %s: %v", invalid.GetFlag().Name, protocol.Quote(invalid.GetValue()), invalid.Unwrap())
+	}
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
+		return usageError{err}
+	}
+	name, typed := unknown.GetSpecifiedName(), "--"+unknown.GetSpecifiedName()
+	if short := unknown.GetSpecifiedShortnames(); short != "" {
+		name, typed = short, "-"+short
+	}
+	if strings.ContainsAny(name, " \n") {
+		return Usagef("%s is not a flag; put -- before an argument that starts with a dash", protocol.Quote(typed))
+	}
+	var known []string
+	flags.VisitAll(func(flag *pflag.Flag) { known = append(known, flag.Name) })
+	return Usagef("flag %s is unknown; did you mean --%s?", typed, protocol.Nearest(name, known))
+}
+
+// printableLog takes the sidecar's log lines, which may quote files and servers.
+type printableLog struct{ out io.Writer }
+
+func (l printableLog) Write(lines []byte) (int, error) {
+	_, err := io.WriteString(l.out, terminal.Printable(string(lines)))
+	return len(lines), err
+}

@@ -1,0 +1,58 @@
+package cmdline
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/subagentd/subagentd/protocol"
+)
+
+// Text defines a flag that refuses an empty value, which is usually an unset variable and would quietly mean the default.
+func Text(flags *pflag.FlagSet, target *string, name, usage string) {
+	flags.Func(name, usage, func(value string) error {
+		if *target = value; value == "" {
+			return errors.New("it is empty")
+		}
+		return nil
+	})
+}
+
+// An Enum is a string type that lists its values.
+type Enum interface {
+	~string
+	Values() []string
+}
+
+// Choice defines a flag that takes one of T's values. What target holds is the default.
+func Choice[T Enum](flags *pflag.FlagSet, target *T, name, usage string) {
+	values := (*target).Values()
+	if usage += ": " + strings.Join(values, ", "); *target != "" {
+		usage += " (default: " + string(*target) + ")"
+	}
+	flags.Func(name, usage, func(value string) error {
+		if *target = T(strings.ToLower(value)); !slices.Contains(values, string(*target)) {
+			return errors.New(protocol.Suggest(value, values))
+		}
+		return nil
+	})
+}
+
+// Timeout defines --timeout.
+func Timeout(flags *pflag.FlagSet, milliseconds *int) {
+	flags.Func("timeout", "stop a child after this `TIME`, such as 90s or 5m", func(value string) error {
+		limit, err := time.ParseDuration(value)
+		if *milliseconds = int(limit.Milliseconds()); err != nil || *milliseconds <= 0 {
+			return errors.New("give a time above 0 with its unit, such as 90s or 5m")
+		}
+		return nil
+	})
+}
+
+// Project defines --project.
+func Project(flags *pflag.FlagSet, target *string) {
+	Text(flags, target, "project", "the project's `DIR` (default: the current folder)")
+}

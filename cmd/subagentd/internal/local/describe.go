@@ -1,0 +1,89 @@
+package local
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	json "github.com/goccy/go-json"
+
+	"github.com/subagentd/subagentd/cmd/subagentd/internal/terminal"
+	"github.com/subagentd/subagentd/protocol"
+)
+
+const activityColumns = 160
+
+// Activity says in one line what an event shows a child to be doing. It is "" for an event that adds nothing.
+func Activity(event protocol.Event) string {
+	var text string
+	switch event.Type {
+	case protocol.EventItemStarted:
+		text = "started"
+		if event.Model != "" {
+			text += " on " + event.Model
+		}
+	case protocol.EventToolStarted:
+		var input struct{ Command, Pattern, Path, Name string }
+		_ = json.Unmarshal(event.Input, &input) // The tool's name will do for other inputs.
+		text = event.Tool + " " + cmp.Or(input.Command, input.Pattern, input.Path, input.Name)
+	case protocol.EventRetrying:
+		text = "retrying"
+		if event.Error != nil {
+			text += ": " + event.Error.Message
+		}
+	case protocol.EventCompactionStarted:
+		text = "shortening its conversation"
+	case protocol.EventItemFinished:
+		text = string(event.Status)
+	}
+	return terminal.Clip(terminal.OneLine(text), activityColumns)
+}
+
+// Question words a request for approval. Nothing is cut, and no line of the input can pass for one of ours.
+func Question(request protocol.PermissionRequest) string {
+	var text strings.Builder
+	text.WriteString(terminal.OneLine(fmt.Sprintf("%s wants to use %s in %s", request.Agent, request.Tool, request.Cwd)))
+	if request.Reason != "" {
+		text.WriteString(" (" + terminal.OneLine(request.Reason) + ")")
+	}
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(request.Input, &fields) != nil {
+		fields = map[string]json.RawMessage{"input": request.Input}
+	}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		var value string
+		if json.Unmarshal(fields[name], &value) != nil {
+			value = string(fields[name])
+		}
+		value = strings.ReplaceAll(terminal.Printable(strings.TrimSuffix(value, "\n")), "\n", "\n  │   ")
+		fmt.Fprintf(&text, "\n  │ %s: %s", terminal.OneLine(name), value)
+	}
+	return text.String()
+}
+
+// Label numbers a child from 1 when there are several.
+func Label(agent string, index, count int) string {
+	if count == 1 {
+		return terminal.OneLine(agent)
+	}
+	return fmt.Sprintf("[%d] %s", index+1, terminal.OneLine(agent))
+}
+
+// Explain gives a diagnostic and its fix in one line.
+func Explain(d protocol.Diagnostic) string {
+	return terminal.OneLine((&protocol.Error{Message: Located(d), Hint: d.Hint}).Explain())
+}
+
+// Located puts a diagnostic's file and line before its message, as compilers do.
+func Located(d protocol.Diagnostic) string {
+	switch {
+	case d.Path == "" || strings.Contains(d.Message, d.Path):
+		return d.Message
+	case d.Line > 0:
+		return fmt.Sprintf("%s:%d: %s", d.Path, d.Line, d.Message)
+	default:
+		return d.Path + ": " + d.Message
+	}
+}

@@ -1,0 +1,111 @@
+package mcpserve
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	json "github.com/goccy/go-json"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/subagentd/subagentd/cmd/subagentd/internal/local"
+	"github.com/subagentd/subagentd/protocol"
+)
+
+// heartbeat keeps a client that times out without progress waiting while a model thinks.
+const heartbeat = 15 * time.Second
+
+// A call is one tools/call in flight.
+type call struct {
+	ctx     context.Context
+	request *mcp.CallToolRequest
+
+	mu     sync.Mutex // guards the rest, and keeps progress rising on the wire
+	labels []string
+	steps  int
+	ended  bool
+}
+
+func (b *bridge) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	params := b.settings
+	params.Name, params.Input, params.Parent.ToolCallID = request.Params.Name, request.Params.Arguments, rand.Text()
+	c := &call{ctx: ctx, request: request}
+	b.calls.Store(params.Parent.ToolCallID, c)
+	defer b.calls.Delete(params.Parent.ToolCallID)
+	defer c.beat()()
+
+	result, err := local.Call(ctx, b.sidecar, protocol.MethodToolCall, params)
+	if err != nil {
+		result = protocol.ToolCallResult{Text: protocol.AsError(err).Explain(), IsError: true}
+	}
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}, IsError: result.IsError}, nil
+}
+
+// beat reports progress until the returned function is called, after which there is none.
+func (c *call) beat() (end func()) {
+	var timer *time.Timer
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	timer = time.AfterFunc(heartbeat, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if !c.ended {
+			c.report("still working")
+			timer.Reset(heartbeat)
+		}
+	})
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.ended = true
+		timer.Stop()
+	}
+}
+
+// event drops the events of a background run, whose call has been answered.
+func (b *bridge) event(event protocol.Event) {
+	found, inFlight := b.calls.Load(event.ToolCallID)
+	if !inFlight {
+		return
+	}
+	c := found.(*call)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, item := range event.Items {
+		c.labels = append(c.labels, local.Label(item.Agent, item.Index, len(event.Items)))
+	}
+	if activity := local.Activity(event); activity != "" && event.Index != nil && *event.Index < len(c.labels) {
+		c.report(c.labels[*event.Index] + ": " + activity)
+	}
+}
+
+func (c *call) report(message string) {
+	token := c.request.Params.GetProgressToken()
+	if token == nil || c.ended || c.ctx.Err() != nil {
+		return
+	}
+	c.steps++
+	// A write that fails ends the session, and with it the call.
+	_ = c.request.Session.NotifyProgress(c.ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: float64(c.steps), Message: message})
+}
+
+// approve asks the client's user, with a form that has no fields: accepting it allows the call.
+func (b *bridge) approve(ctx context.Context, request protocol.PermissionRequest) (protocol.PermissionAnswer, error) {
+	for session := range b.server.Sessions() {
+		answer, err := session.Elicit(ctx, &mcp.ElicitParams{
+			Message: local.Question(request), RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`),
+		})
+		switch {
+		case err != nil:
+			return protocol.PermissionAnswer{}, fmt.Errorf("the MCP client cannot ask its user (%w), so subagentd mcp needs a wider --permission", err)
+		case answer.Action == "accept":
+			return protocol.PermissionAnswer{Decision: protocol.DecisionAllow}, nil
+		default:
+			return protocol.PermissionAnswer{Decision: protocol.DecisionDeny}, nil
+		}
+	}
+	return protocol.PermissionAnswer{}, errors.New("the MCP client has left")
+}
