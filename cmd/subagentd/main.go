@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/subagentd/subagentd/cmd/subagentd/internal/cli"
@@ -51,8 +52,8 @@ func main() {
 }
 
 func run(args []string) int {
-	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
-		return runCommand(args[0], args[1:])
+	if at := commandIndex(args); at < len(args) && !strings.HasPrefix(args[at], "-") {
+		return runCommand(args[at], slices.Concat(args[:at], args[at+1:]))
 	}
 	flags, err := parseFlags(args)
 	switch {
@@ -67,7 +68,24 @@ func run(args []string) int {
 	}
 }
 
+// commandIndex skips the flags that commands share with the server, which may precede a command's name.
+func commandIndex(args []string) (at int) {
+	for at < len(args) {
+		name, _, hasValue := strings.Cut(args[at], "=")
+		if name != "--data-dir" && name != "--profile" {
+			break
+		}
+		if at++; !hasValue {
+			at++
+		}
+	}
+	return at
+}
+
 func runCommand(name string, args []string) int {
+	if name == "help" && len(args) == 1 && !strings.HasPrefix(args[0], "-") {
+		name, args = args[0], []string{"--help"}
+	}
 	var names []string
 	for _, c := range commands() {
 		if c.name == name {
@@ -103,7 +121,7 @@ const helpText = `subagentd catalogs and runs subagents for the app that spawns 
 
 Usage:
   subagentd [flags]  serve JSON-RPC on stdin and stdout, one message a line
-  subagentd COMMAND [arguments]
+  subagentd COMMAND [arguments]  (each has --help)
 
 Commands:
 %s

@@ -139,7 +139,7 @@ func (c *checkup) checkKeys() {
 		if _, err := c.profile.ResolveModel(provider.Name + "/any"); err != nil && !provider.Ready {
 			c.fault(protocol.SeverityWarning, "", err, "give it a key")
 		} else {
-			c.ok("%s (%s) lacks no key", provider.Name, provider.API)
+			c.ok("%s (%s) has its key, or needs none", provider.Name, provider.API)
 		}
 	}
 }

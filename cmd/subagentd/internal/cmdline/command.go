@@ -51,8 +51,10 @@ func (c Command) Main(version string) func(args []string, stdout, stderr io.Writ
 	return func(args []string, stdout, stderr io.Writer) int {
 		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
-		// Unhandled, a write to a closed stream would kill us before our children.
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+		// A second Ctrl-C ends us at once, even while a write is stuck.
+		context.AfterFunc(ctx, stop)
+		// Unhandled, a closed stream or terminal would kill us before our children.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE, syscall.SIGHUP)
 
 		env := &Env{
 			Stdout: terminal.NewWriter(stdout), Stderr: terminal.NewWriter(stderr),

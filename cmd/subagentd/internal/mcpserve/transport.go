@@ -4,7 +4,9 @@ import (
 	"errors"
 	"io"
 	"os"
+	"sync"
 
+	json "github.com/goccy/go-json"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -15,11 +17,12 @@ import (
 // A file orders concurrent writes, so our replies never split one of the SDK's.
 func transport(in io.Reader, out *os.File) mcp.Transport {
 	screened, accepted := io.Pipe()
-	go func() { accepted.CloseWithError(screen(protocol.NewReader(in), accepted, out)) }()
-	return &mcp.IOTransport{Reader: screened, Writer: out, MaxLineLength: -1}
+	filter := &replyFilter{WriteCloser: out}
+	go func() { accepted.CloseWithError(screen(protocol.NewReader(in), filter, accepted, out)) }()
+	return &mcp.IOTransport{Reader: screened, Writer: filter, MaxLineLength: -1}
 }
 
-func screen(lines *protocol.Reader, accepted, replies io.Writer) error {
+func screen(lines *protocol.Reader, filter *replyFilter, accepted, replies io.Writer) error {
 	for {
 		message, err := lines.Read()
 		line, to := message.Line(), accepted
@@ -36,9 +39,42 @@ func screen(lines *protocol.Reader, accepted, replies io.Writer) error {
 			line, to = protocol.Message{ID: message.ID, Error: protocol.Errorf(fault.Code, "%s", fault.Message)}.Line(), replies
 		} else if err != nil {
 			return err
+		} else {
+			filter.received(message)
 		}
 		if _, err := to.Write(line); err != nil {
 			return err
 		}
 	}
+}
+
+// A replyFilter drops the SDK's reply to a cancelled request. MCP asks for none, and clients report one as an error.
+type replyFilter struct {
+	io.WriteCloser
+	// cancelled says so for each request in flight, by id.
+	cancelled sync.Map
+}
+
+func (f *replyFilter) received(message protocol.Message) {
+	var params struct{ RequestID json.RawMessage }
+	switch {
+	case message.Method != "" && message.ID != nil:
+		f.cancelled.Store(string(message.ID), false)
+	case message.Method == "notifications/cancelled" && json.Unmarshal(message.Params, &params) == nil:
+		f.cancelled.CompareAndSwap(string(params.RequestID), false, true)
+	}
+}
+
+// Write takes one whole message, as the SDK writes them.
+func (f *replyFilter) Write(line []byte) (int, error) {
+	var message struct {
+		ID     json.RawMessage
+		Method string
+	}
+	if json.Unmarshal(line, &message) == nil && message.Method == "" {
+		if cancelled, _ := f.cancelled.LoadAndDelete(string(message.ID)); cancelled == true {
+			return len(line), nil
+		}
+	}
+	return f.WriteCloser.Write(line)
 }
