@@ -35,7 +35,7 @@ func (c *checkup) add(status protocol.Severity, message, fix string) {
 	if c.profile != nil {
 		message, fix = c.profile.Redact(message), c.profile.Redact(fix)
 	}
-	c.findings = append(c.findings, finding{c.area, status, message, fix})
+	c.findings = append(c.findings, finding{c.area, status, message, forPeople(fix)})
 }
 
 func (c *checkup) ok(format string, args ...any) { c.add(severityOK, fmt.Sprintf(format, args...), "") }

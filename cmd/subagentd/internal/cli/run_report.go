@@ -14,6 +14,9 @@ const headingColumns = 80
 
 // report prints how a run ended, or why it was refused.
 func (c *runCommand) report(env *cmdline.Env, result protocol.RunResult, refusal error) (err error) {
+	if fault, ok := errors.AsType[*protocol.Error](refusal); ok {
+		refusal = fault.WithHint("%s", forPeople(fault.Hint))
+	}
 	switch {
 	case refusal != nil && c.json:
 		return errors.Join(refusal, printJSON(env.Stdout, struct {
@@ -56,12 +59,8 @@ func printAnswers(out *terminal.Writer, result protocol.RunResult) {
 }
 
 func printTrouble(out *terminal.Writer, name string, item protocol.ItemResult) {
-	// A refusal tells a host how to allow the call. Here, the host is a person with flags.
-	forPeople := strings.NewReplacer(
-		"set approvals: true and answer permission/request", "run on a terminal",
-		"the host must ", "", "with permission ", "with --permission ")
 	for _, denial := range item.Denials {
-		out.Line(terminal.Yellow, name+": "+terminal.OneLine(forPeople.Replace(denial.Reason)))
+		out.Line(terminal.Yellow, name+": "+terminal.OneLine(forPeople(denial.Reason)))
 	}
 	for _, diagnostic := range item.Diagnostics {
 		out.Line(terminal.Yellow, name+": "+local.Explain(diagnostic))
@@ -73,4 +72,15 @@ func printTrouble(out *terminal.Writer, name string, item protocol.ItemResult) {
 		}
 		out.Line(terminal.Red, line)
 	}
+}
+
+// forPeople rewords advice that is meant for a host's author. Here, the host is a person with flags.
+func forPeople(advice string) string {
+	return strings.NewReplacer(
+		"set approvals: true and answer permission/request", "run on a terminal",
+		"the host must ", "",
+		"with permission ", "with --permission ",
+		"pass model or parent.model as", "run with --model",
+		" or through sidecar/configure", "",
+	).Replace(advice)
 }
