@@ -15,7 +15,7 @@ export class RecentProjects {
   list(): Project[] {
     return [...new Set([...this.stored(), this.sample])]
       .filter(isFolder)
-      .map((path) => ({ path, name: basename(path) || path }));
+      .map((path) => ({ path, name: basename(path) || path, sample: path === this.sample }));
   }
 
   open(path: string): Project[] {

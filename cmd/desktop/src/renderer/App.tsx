@@ -3,6 +3,9 @@ import { Bot, MessageSquare, Network, Plug, Sparkles } from "lucide-react";
 import { useEffect, useState } from "react";
 import { AppearancePicker } from "./appearance.tsx";
 import { ProjectPicker, ProjectProvider } from "./project.tsx";
+import { ConversationList, WaitingBadge } from "./prompt/ConversationList.tsx";
+import { ConversationProvider } from "./prompt/conversation.tsx";
+import { PromptPage } from "./prompt/PromptPage.tsx";
 import { ToastProvider } from "./toast.tsx";
 
 const pages = [
@@ -18,7 +21,9 @@ export function App() {
     <Theme accentColor="iris" grayColor="slate" radius="medium" panelBackground="solid">
       <ToastProvider>
         <ProjectProvider>
-          <Shell />
+          <ConversationProvider>
+            <Shell />
+          </ConversationProvider>
         </ProjectProvider>
       </ToastProvider>
     </Theme>
@@ -63,13 +68,15 @@ function Shell() {
               onClick={() => setPage(id)}
             >
               <Icon size={16} /> {label}
+              {id === "prompt" && <WaitingBadge />}
             </button>
           ))}
         </div>
-        <div className="sidebar-fill" />
+        <ConversationList onOpen={() => setPage("prompt")} />
         <AppearancePicker />
       </nav>
       <main className="content">
+        {page === "prompt" && <PromptPage />}
         {page === "subagents" && null}
         {page === "skills" && null}
         {page === "mcp" && null}

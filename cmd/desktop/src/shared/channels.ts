@@ -50,6 +50,8 @@ export type RevealMethod = (typeof revealMethods)[number];
 export interface Project {
   path: string;
   name: string;
+  /** The project that comes with the app, and the only one that the demo model plays in. */
+  sample: boolean;
 }
 
 export interface Approval extends PermissionRequest {

@@ -1,0 +1,113 @@
+import type { ItemState, RunEvent, Usage } from "subagentd";
+import { summarizeInput } from "./format.ts";
+
+export interface LiveItem extends ItemState {
+  /** The latest tool call, in a few words. */
+  activity?: string;
+  /** The latest turn's text, which reaches the session file only when the turn ends. */
+  draft?: { text: string; ended: boolean };
+}
+
+/** The part of `run/status` that events keep up to date. */
+export interface LiveRun {
+  runId: string;
+  sessionId?: string;
+  toolCallId?: string;
+  seq: number;
+  items: LiveItem[];
+}
+
+const noUsage: Usage = {
+  inputTokens: null,
+  outputTokens: null,
+  cacheReadTokens: null,
+  cacheWriteTokens: null,
+  totalTokens: null,
+  cost: null,
+  turns: 0,
+};
+
+export const isActive = ({ status }: { status: string }) => status === "running" || status === "queued";
+
+/** Applies an event, unless the state already includes it. */
+export function applyEvent(runs: LiveRun[], event: RunEvent): LiveRun[] {
+  const { runId, sessionId, toolCallId, seq } = event;
+  if (event.type === "runStarted" && !runs.some((run) => run.runId === runId)) {
+    const items = (event.items ?? []).map((item): LiveItem => ({ ...item, status: "queued", usage: noUsage }));
+    return [...runs, { runId, sessionId, toolCallId, seq, items }];
+  }
+  return runs.map((run) =>
+    run.runId === runId && seq > run.seq
+      ? { ...run, seq, items: run.items.map((item) => (item.index === event.index ? advance(item, event) : item)) }
+      : run,
+  );
+}
+
+function advance(item: LiveItem, event: RunEvent): LiveItem {
+  switch (event.type) {
+    case "itemStarted":
+      return { ...item, status: "running", model: event.model ?? item.model, childSession: event.childSession };
+    case "textDelta": {
+      const before = item.draft && !item.draft.ended ? item.draft.text : "";
+      return { ...item, activity: "Writing", draft: { text: before + (event.delta ?? ""), ended: false } };
+    }
+    case "thinkingDelta":
+      return { ...item, activity: "Thinking" };
+    case "toolStarted":
+      return {
+        ...item,
+        activity: `${event.tool} ${summarizeInput(event.input)}`,
+        tools: [...(item.tools ?? []), { tool: event.tool ?? "", callId: event.callId ?? "" }],
+      };
+    case "toolFinished":
+      return { ...item, tools: item.tools?.filter(({ callId }) => callId !== event.callId) };
+    case "turnFinished":
+    case "compactionFinished":
+      return { ...item, usage: addUsage(item.usage, event.usage), draft: item.draft && { ...item.draft, ended: true } };
+    case "compactionStarted":
+      return { ...item, activity: "Shortening its context" };
+    case "retrying":
+      return {
+        ...item,
+        model: event.model ?? item.model,
+        activity: `Retrying: ${event.error?.message}`,
+        draft: undefined,
+      };
+    case "itemFinished":
+      return {
+        ...item,
+        status: event.status ?? "completed",
+        usage: event.usage ?? item.usage,
+        error: event.error,
+        tools: [],
+      };
+    default:
+      return item;
+  }
+}
+
+/** Sums the figures that the view shows. What is unknown stays null. */
+function addUsage(sum: Usage, turn: Usage = noUsage): Usage {
+  const add = (a: number | null, b: number | null) => (a === null && b === null ? null : (a ?? 0) + (b ?? 0));
+  return { ...sum, totalTokens: add(sum.totalTokens, turn.totalTokens), cost: add(sum.cost, turn.cost) };
+}
+
+/** What becomes of the runs when the sidecar dies. */
+export function interrupt(runs: LiveRun[]): LiveRun[] {
+  return runs.map((run) => ({
+    ...run,
+    items: run.items.map((item) => (isActive(item) ? { ...item, status: "interrupted", tools: [] } : item)),
+  }));
+}
+
+/** The latest item that wrote to a session. A prompt is a run of one item, whose session is the conversation. */
+export function writerOf(
+  runs: LiveRun[],
+  sessionId: string | undefined,
+): { runId: string; item: LiveItem } | undefined {
+  for (const { runId, items } of runs.toReversed()) {
+    const item = items.find(({ childSession }) => childSession && childSession.id === sessionId);
+    if (item) return { runId, item };
+  }
+  return undefined;
+}
