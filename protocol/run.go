@@ -107,7 +107,7 @@ const (
 	// StatusQueued and StatusRunning belong to work that has not ended.
 	StatusQueued  Status = "queued"
 	StatusRunning Status = "running"
-	// StatusInterrupted belongs to work whose process died.
+	// StatusInterrupted belongs to work that a crash or a shutdown cut short.
 	StatusInterrupted Status = "interrupted"
 )
 

@@ -10,9 +10,16 @@ import (
 
 // start executes a run and gives its result. A background run is only set going, once replied
 // is closed, so that the host has its id before anything else about it. Nil doesn't wait.
-func (r *run) start(replied <-chan struct{}) protocol.RunResult {
+func (r *run) start(replied <-chan struct{}) (protocol.RunResult, error) {
+	if len(r.checkouts) > 0 {
+		if err := r.inspectCheckouts(); err != nil {
+			r.withdraw(err)
+			return protocol.RunResult{}, err
+		}
+		r.engine.runs.forgetEnded(r.id)
+	}
 	if !r.params.Background {
-		return r.execute()
+		return r.execute(), nil
 	}
 	accepted := r.resultSoFar()
 	go func() {
@@ -29,7 +36,23 @@ func (r *run) start(replied <-chan struct{}) protocol.RunResult {
 		}
 		r.execute()
 	}()
-	return accepted
+	return accepted, nil
+}
+
+// withdraw undoes accept, for a run that is refused before anything has started.
+func (r *run) withdraw(cause error) {
+	defer r.engine.working.Done()
+	defer close(r.done)
+	r.abort()
+	r.releaseSessions()
+	if r.recoveredKey != "" {
+		r.journal.Release()
+	} else {
+		r.closeJournal()
+	}
+	r.kept.refusal = cause
+	r.span.EndRun(protocol.RunResult{RunID: r.id, Mode: r.mode, Status: protocol.StatusFailed})
+	r.engine.runs.remove(r)
 }
 
 // conclude keeps the result, then announces it: a host that hears of the end can ask about it.
@@ -88,6 +111,9 @@ func (e entry) wait(ctx context.Context, timeoutMs *int) (protocol.WaitResult, e
 		default:
 			return protocol.WaitResult{RunResult: e.active.resultSoFar(), TimedOut: true}, ctx.Err()
 		}
+	}
+	if e.refusal != nil {
+		return protocol.WaitResult{}, e.refusal
 	}
 	return protocol.WaitResult{RunResult: *e.final.Result}, nil
 }

@@ -30,14 +30,23 @@ func (p *plan) addChainStep(step protocol.Step) error {
 	return p.addStep("", step.Item)
 }
 
+// handedOn is an item's output, and where its changes are when they are not in the project.
+func handedOn(result protocol.ItemResult) string {
+	tree := result.Worktree
+	if tree == nil || !tree.Changed {
+		return result.Output
+	}
+	return fmt.Sprintf("%s\n\n[The changes are on the git branch %s, since commit %s, and in the folder %s.]", result.Output, tree.Branch, tree.Base, tree.Path)
+}
+
 // outputOf is what <previous> stands for after a step: one item's output as it is, or several under labels.
 func outputOf(step []*item) string {
 	if len(step) == 1 {
-		return step[0].result.Output
+		return handedOn(step[0].result)
 	}
 	parts := make([]string, len(step))
 	for i, it := range step {
-		parts[i] = fmt.Sprintf("## Task %d of %d (%s): %s\n\n%s", i+1, len(step), it.result.Agent, it.result.Status, it.result.Output)
+		parts[i] = fmt.Sprintf("## Task %d of %d (%s): %s\n\n%s", i+1, len(step), it.result.Agent, it.result.Status, handedOn(it.result))
 	}
 	return strings.Join(parts, "\n\n")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/clip"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
+	"github.com/subagentd/subagentd/runtime/internal/session"
 	"github.com/subagentd/subagentd/runtime/internal/tool"
 )
 
@@ -86,7 +87,11 @@ func (c *child) executeTool(ctx context.Context, call llm.Block) tool.Result {
 	case refusal != "":
 		return c.refuse(call, refusal)
 	}
-	return prepared.Run(ctx)
+	result := prepared.Run(ctx)
+	if result.IsError && cutByShutdown(ctx) {
+		result.Text = paragraphs(result.Text, session.UnknownOutcome)
+	}
+	return result
 }
 
 func (c *child) unavailable(name string) string {

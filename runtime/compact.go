@@ -71,6 +71,9 @@ func (c *child) withinWindow(ctx context.Context, takeTurn func() (llm.Response,
 	for refusals := 0; ; refusals++ {
 		size := c.promptSize(c.messages)
 		response, err := takeTurn()
+		if needsRefit(err) {
+			return c.withinWindow(ctx, takeTurn)
+		}
 		if err == nil {
 			c.gauge().Accept(size, response)
 		}
@@ -139,6 +142,8 @@ func (c *child) summarise(ctx context.Context, transcript string) (notes string,
 		spent, c.usage = spent.Add(response.Usage), c.usage.Add(response.Usage)
 		c.session.Spent(response.Usage)
 		switch {
+		case needsRefit(err):
+			continue
 		case isOverflow(err) && taken > minPartBytes:
 			c.gauge().Refuse(window.Size(request))
 			continue

@@ -78,6 +78,9 @@ func (e *Engine) startControl(ctx context.Context, call parentCall) (toolWork, e
 	// Another conversation's run is answered like one that doesn't exist.
 	found, known := e.runs.lookUp(input.RunID)
 	if !known || !call.owns(found) {
+		if stored := e.interruptedRuns(call, input.RunID); len(stored) > 0 {
+			return e.controlInterrupted(call, stored[len(stored)-1], input)
+		}
 		return nil, protocol.Errorf(protocol.CodeNotFound, "this conversation has no run %s", protocol.Quote(input.RunID)).
 			WithHint("the action list shows its runs")
 	}
@@ -100,11 +103,14 @@ func say(text string) toolWork {
 // owns leaves out the prompt itself, which would wait for ever on its own end. Conversations
 // without a name can't be told apart, so there a model needs the id that it was given.
 func (call parentCall) owns(known entry) bool {
-	summary := known.state().RunSummary
+	return !known.ofPrompt && call.ownsRun(known.state().RunSummary, known.ofModel)
+}
+
+func (call parentCall) ownsRun(summary protocol.RunSummary, ofModel bool) bool {
 	if anonymous(call.Parent) {
-		return known.ofModel && summary.SessionID == "" && summary.SessionFile == "" && summary.ProjectPath == call.scope.root
+		return ofModel && summary.SessionID == "" && summary.SessionFile == "" && summary.ProjectPath == call.scope.root
 	}
-	return !known.ofPrompt && inSession(summary, call.Parent)
+	return inSession(summary, call.Parent)
 }
 
 func (e *Engine) listForModel(call parentCall) string {
@@ -112,6 +118,9 @@ func (e *Engine) listForModel(call parentCall) string {
 		return "Runs can't be listed, because the host gave this conversation no sessionId. Use the runId that " + delegateToolName + " returned."
 	}
 	var active, ended []string
+	for _, stored := range e.interruptedRuns(call, "") {
+		ended = append(ended, describeRun(stateOfJournal(stored)))
+	}
 	for _, known := range e.runs.entries() {
 		if !call.owns(known) {
 			continue
@@ -152,7 +161,9 @@ func taskLine(task string) string {
 
 func waitForModel(ctx context.Context, call parentCall, found entry, input controlInput) (protocol.ToolCallResult, error) {
 	waited, err := found.wait(ctx, cmp.Or(input.TimeoutMs, new(defaultWaitMs)))
-	if err != nil {
+	if err != nil && ctx.Err() == nil {
+		return refusedInput(call, err), nil
+	} else if err != nil {
 		return protocol.ToolCallResult{}, err
 	}
 	result := resultForModel(waited.RunResult)

@@ -140,7 +140,13 @@ func (e *Engine) runForModel(ctx context.Context, call parentCall, params protoc
 	if err != nil {
 		return nil, err
 	}
-	return func() (protocol.ToolCallResult, error) { return resultForModel(r.start(call.replied)), nil }, nil
+	return func() (protocol.ToolCallResult, error) {
+		result, err := r.start(call.replied)
+		if err != nil {
+			return refusedInput(call, err), nil
+		}
+		return resultForModel(result), nil
+	}, nil
 }
 
 func resultForModel(result protocol.RunResult) protocol.ToolCallResult {

@@ -8,6 +8,7 @@ package runtime
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"github.com/subagentd/subagentd/catalog"
@@ -19,6 +20,11 @@ import (
 	"github.com/subagentd/subagentd/runtime/internal/slots"
 	"github.com/subagentd/subagentd/runtime/internal/tracing"
 )
+
+// ErrShutdown, as the cause of a context's end, says that nobody chose to stop the work. Its run can be resumed.
+var ErrShutdown = errors.New("subagentd is shutting down")
+
+func cutByShutdown(ctx context.Context) bool { return errors.Is(context.Cause(ctx), ErrShutdown) }
 
 // Host is the application that the engine works for.
 type Host interface {

@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
 	"github.com/subagentd/subagentd/runtime/internal/models"
+	"github.com/subagentd/subagentd/runtime/internal/window"
 )
 
 const maxFallbacks = 16
@@ -84,9 +86,19 @@ func (c *child) callModel(ctx context.Context, request llm.Request, observer llm
 			return response, cause
 		}
 		c.fallBack(protocol.AsError(err))
+		if window.Size(request) > c.gauge().Limit(c.model) {
+			return response, smallerWindowError{err}
+		}
 		request.Thinking = c.thinking
 	}
 }
+
+// smallerWindowError is an outage whose fallback needs a shorter request, which the caller makes and sends.
+type smallerWindowError struct{ error }
+
+func (e smallerWindowError) Unwrap() error { return e.error }
+
+func needsRefit(err error) bool { return errors.As(err, new(smallerWindowError)) }
 
 func isOutage(err error) bool {
 	if err == nil {
@@ -101,7 +113,7 @@ func (c *child) fallBack(cause *protocol.Error) {
 	c.failedModels = append(c.failedModels, protocol.FailedModel{Model: c.model.String(), Error: cause})
 	next := c.fallbacks[0]
 	c.model, c.thinking, c.modelSource, c.fallbacks = next.model, next.thinking, protocol.ModelFromFallback, c.fallbacks[1:]
-	c.session.Model(c.model.Endpoint.Name, c.model.ID, c.thinking)
+	c.session.Fallback(c.model.Endpoint.Name, c.model.ID, c.thinking)
 	c.emit(protocol.Event{
 		Type: protocol.EventRetrying, Turn: c.turn, DelayMs: new(int64(0)), Model: c.model.String(),
 		Error: cause.WithHint("trying the fallback model %s", c.model),

@@ -56,14 +56,18 @@ func (e *Engine) discard(params protocol.AbortParams, otherwise error) (protocol
 	if err != nil || params.Index != nil {
 		return protocol.AbortResult{}, e.whyNotHere(params.RunID, otherwise)
 	}
-	writer, _, err := journal.Take(found, func(text string) string { return text })
+	return protocol.AbortResult{Aborted: true}, discardJournal(found)
+}
+
+func discardJournal(stored *journal.Run) error {
+	writer, _, err := journal.Take(stored, func(text string) string { return text })
 	if err != nil {
-		return protocol.AbortResult{}, err
+		return err
 	}
 	if err := writer.End(); err != nil {
-		return protocol.AbortResult{}, protocol.Errorf(protocol.CodeWriteFailed, "cannot remove the run's journal: %v", err)
+		return protocol.Errorf(protocol.CodeWriteFailed, "cannot remove the run's journal: %v", err)
 	}
-	return protocol.AbortResult{Aborted: true}, nil
+	return nil
 }
 
 func stateOfJournal(stored *journal.Run) protocol.RunState {
@@ -91,7 +95,7 @@ func stateOfJournal(stored *journal.Run) protocol.RunState {
 func attemptOf(start journal.Start) (session.Attempt, bool) {
 	if start.Session != nil {
 		if stored, err := session.Read(start.Session.Path); err == nil {
-			if attempt, found := stored.AttemptSince(start.Since); found {
+			if attempt, found := stored.AttemptSince(slices.Concat(start.Earlier, []string{start.Since})...); found {
 				return attempt, true
 			}
 		}

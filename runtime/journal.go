@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/journal"
@@ -11,8 +12,8 @@ func (e *Engine) journalFolder() string { return filepath.Join(e.realDataDir(), 
 
 // openJournal comes before the reply that names a background run. Without a journal the work still goes on.
 func (r *run) openJournal() {
-	if r.journal != nil || r.items[0].lead != nil {
-		return // A prompt needs none: its session is all of its state.
+	if r.journal != nil || r.items[0].lead != nil || r.bareCall() {
+		return // A prompt's session is all of its state, and a bare call can't be resumed.
 	}
 	e, state := r.engine, r.state()
 	header := journal.Header{Key: r.key, FromModel: r.fromModel, Params: r.params, Summary: state.RunSummary, Items: state.Items}
@@ -37,9 +38,6 @@ func (r *run) openJournal() {
 }
 
 func (r *run) journalStart(it *item) {
-	if it.history.since != "" {
-		return // The first start still says where its work begins.
-	}
 	start := journal.Start{Index: it.index}
 	if it.instance == nil {
 		start.Session, start.Since = it.session.Ref(), it.session.Leaf()
@@ -47,9 +45,14 @@ func (r *run) journalStart(it *item) {
 	it.noteJournalFault(r.journal.Started(start))
 }
 
-// journalResult leaves out a skipped item, which follows from the others.
+// interrupted says that a shutdown cut the item short, or kept it from starting.
+func (it *item) interrupted() bool {
+	return it.result.Status == protocol.StatusAborted && cutByShutdown(it.ctx)
+}
+
+// journalResult leaves out a skipped item, which follows from the others, and one that has yet to be finished.
 func (r *run) journalResult(it *item) {
-	if it.result.Status != protocol.StatusSkipped {
+	if it.result.Status != protocol.StatusSkipped && !it.interrupted() {
 		it.diagnostics = it.result.Diagnostics
 		it.noteJournalFault(r.journal.Finished(it.result))
 		it.result.Diagnostics = it.diagnostics
@@ -57,7 +60,9 @@ func (r *run) journalResult(it *item) {
 }
 
 func (r *run) closeJournal() {
-	if err := r.journal.End(); err != nil {
+	if slices.ContainsFunc(r.items, (*item).interrupted) {
+		r.journal.Release()
+	} else if err := r.journal.End(); err != nil {
 		r.engine.options.Logf("cannot remove the journal of run %s: %v", r.id, err)
 	}
 }

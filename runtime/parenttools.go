@@ -73,7 +73,10 @@ func unwrapInput(input json.RawMessage) json.RawMessage {
 
 // retry answers a bad input with a result that tells the model what to change.
 func retry(call parentCall, fault error) (toolWork, error) {
+	return func() (protocol.ToolCallResult, error) { return refusedInput(call, fault), nil }, nil
+}
+
+func refusedInput(call parentCall, fault error) protocol.ToolCallResult {
 	text := "Nothing was run: " + protocol.AsError(fault).Explain() + "\nCorrect the input and call " + call.Name + " again."
-	result := protocol.ToolCallResult{Text: call.scope.profile.Redact(text), IsError: true}
-	return func() (protocol.ToolCallResult, error) { return result, nil }, nil
+	return protocol.ToolCallResult{Text: call.scope.profile.Redact(text), IsError: true}
 }

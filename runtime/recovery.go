@@ -46,7 +46,7 @@ func (e *Engine) ResumeRun(ctx context.Context, requestID json.RawMessage, param
 		writer.Release()
 		return nil, fmt.Errorf("run %s cannot be resumed as things are: %w", protocol.Quote(params.RunID), err)
 	}
-	return func() (protocol.RunResult, error) { return r.start(ctx.Done()), nil }, nil
+	return func() (protocol.RunResult, error) { return r.start(ctx.Done()) }, nil
 }
 
 // planRemainder plans the whole request again, then tells each item how far it had come.
@@ -63,24 +63,30 @@ func planRemainder(s *scope, stored *journal.Run, now protocol.RunResumeParams) 
 		if ended := stored.Finished[i]; ended != nil {
 			it.history = history{result: ended}
 			p.spending.charge(ended.Usage)
-		} else if start, started := stored.Started[i]; started {
+			continue
+		}
+		if start, started := stored.Started[i]; started {
 			it.pickUp(start)
 			p.spending.charge(it.history.attempt.Usage)
 		}
+		it.history.stopped = stored.Stopped[i]
 	}
 	return p, nil
 }
 
 func (it *item) pickUp(start journal.Start) {
 	attempt, continues := attemptOf(start)
+	reason := "had no session to go on from"
 	if continues {
-		it.history = history{path: start.Session.Path, since: start.Since, attempt: attempt}
-		return
+		if it.history = (history{path: start.Session.Path, attempt: attempt}); !attempt.Superseded {
+			return
+		}
+		reason = "has since been given another task"
 	}
 	it.history.attempt, it.task = attempt, restartPrompt+it.task
 	it.diagnostics = append(it.diagnostics, protocol.Diagnostic{
 		Severity: protocol.SeverityWarning, Code: protocol.CodeRestarted,
-		Message: "the interrupted child had no session to go on from, so it started again, and was told to check what is already done",
+		Message: "the interrupted child " + reason + ", so it started again, and was told to check what is already done",
 	})
 }
 

@@ -35,6 +35,8 @@ type record struct {
 	// final and bytes are set once, before done is closed and the record is shelved.
 	final protocol.RunState
 	bytes int
+	// refusal is set in their place when the run is withdrawn.
+	refusal error
 	// counted is set when a prompt has added the run's usage to its own.
 	counted atomic.Bool
 }
@@ -76,11 +78,24 @@ func (g *registry) add(r *run) error {
 	if g.active == nil {
 		g.active = map[string]*run{}
 	}
-	sameID := func(old *record) bool { return old.final.RunID == r.id && !r.bareCall() }
-	g.background, g.foreground = slices.DeleteFunc(g.background, sameID), slices.DeleteFunc(g.foreground, sameID)
+	if !r.bareCall() && len(r.checkouts) == 0 {
+		g.forgetLocked(r.id)
+	}
 	g.added++
 	g.active[r.id], r.kept.order = r, g.added
 	return nil
+}
+
+// forgetEnded completes add for a run that could still have been refused then.
+func (g *registry) forgetEnded(id string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.forgetLocked(id)
+}
+
+func (g *registry) forgetLocked(id string) {
+	sameID := func(old *record) bool { return old.final.RunID == id }
+	g.background, g.foreground = slices.DeleteFunc(g.background, sameID), slices.DeleteFunc(g.foreground, sameID)
 }
 
 func runIDInUse(id string) error {

@@ -25,8 +25,8 @@ type history struct {
 
 	// The rest is set by run/resume. result is that of an item which had ended.
 	result *protocol.ItemResult
-	// attempt is what follows the entry since in the session of an item which had not.
-	since   string
+	// stopped says that an item which had not was aborted on purpose, and attempt is what it had done.
+	stopped bool
 	attempt session.Attempt
 	unread  *llm.Response
 }

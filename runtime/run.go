@@ -24,7 +24,9 @@ type run struct {
 	key       string
 	requestID json.RawMessage
 	events    *emitter
-	abort     context.CancelFunc
+	// ctx ends when the run does, or is stopped.
+	ctx  context.Context
+	stop context.CancelCauseFunc
 	// span is nil, and still usable, with tracing off.
 	span *tracing.Span
 	// done is closed when the run has ended.
@@ -54,7 +56,7 @@ func (e *Engine) Run(ctx context.Context, requestID json.RawMessage, params prot
 	if err != nil {
 		return nil, err
 	}
-	return func() (protocol.RunResult, error) { return r.start(ctx.Done()), nil }, nil
+	return func() (protocol.RunResult, error) { return r.start(ctx.Done()) }, nil
 }
 
 // accept registers a run, which must then be executed.
@@ -72,9 +74,12 @@ func (e *Engine) accept(ctx context.Context, requestID json.RawMessage, p *plan)
 	if p.params.Background {
 		ctx = context.WithoutCancel(ctx)
 	}
-	ctx, r.abort = context.WithCancel(ctx)
+	r.ctx, r.stop = context.WithCancelCause(ctx)
 	for _, it := range p.items {
-		it.ctx, it.stop = context.WithCancelCause(ctx)
+		it.ctx, it.stop = context.WithCancelCause(r.ctx)
+		if it.history.stopped {
+			it.stop(context.Canceled)
+		}
 	}
 	if err := r.register(); err != nil {
 		r.abort()
@@ -91,7 +96,7 @@ func (r *run) execute() (result protocol.RunResult) {
 	defer r.conclude(&result)
 	defer r.closeJournal()
 	defer r.abort()
-	defer context.AfterFunc(r.engine.closing, r.abort)()
+	defer context.AfterFunc(r.engine.closing, r.interrupt)()
 
 	r.announce()
 	r.runSteps()
@@ -99,6 +104,10 @@ func (r *run) execute() (result protocol.RunResult) {
 	r.span.EndRun(result)
 	return result
 }
+
+func (r *run) abort() { r.stop(context.Canceled) }
+
+func (r *run) interrupt() { r.stop(ErrShutdown) }
 
 func (r *run) announce() {
 	planned := make([]protocol.PlannedItem, len(r.items))
@@ -152,6 +161,9 @@ func (r *run) stopWork(index *int) (protocol.AbortResult, error) {
 	}
 	ended := it.ended.Load()
 	it.stop(context.Canceled)
+	if !ended {
+		_ = r.journal.Stopped(it.index) // A fault shows on the item, when its result is written.
+	}
 	return protocol.AbortResult{Aborted: !ended}, nil
 }
 

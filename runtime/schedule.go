@@ -17,9 +17,11 @@ func (r *run) runSteps() {
 		r.runItem(first) // It takes no slot, since its children need them.
 		return
 	}
+	branches := chainBranches{}
 	for i, step := range r.steps {
 		if i > 0 {
 			handOver(outputOf(r.steps[i-1]), step)
+			branches.handOver(r.steps[i-1], step)
 		}
 		r.runStep(step)
 		if stopped := slices.IndexFunc(step, func(it *item) bool { return !it.result.Status.Answered() }); stopped >= 0 {

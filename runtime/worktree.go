@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,10 +18,10 @@ import (
 	"github.com/subagentd/subagentd/runtime/internal/worktree"
 )
 
-// inspectLimit bounds how long git can hold up the requests behind a run.
-const inspectLimit = 10 * time.Second
+// inspectLimit bounds how long git can take to describe a checkout.
+const inspectLimit = 30 * time.Second
 
-// worktreeSource is the checkout of one cwd, as the run found it.
+// worktreeSource is the checkout of one cwd, as the run found it. It is empty until inspectCheckouts.
 type worktreeSource struct {
 	worktree.Checkout
 	dirty func() bool
@@ -31,7 +32,9 @@ type itemWorktree struct {
 	source *worktreeSource
 	// resumed names the worktree that a resumed child left.
 	resumed string
-	tree    *worktree.Tree
+	// onto is the branch of an earlier step to start from, or empty for HEAD.
+	onto string
+	tree *worktree.Tree
 	// root stands in for the project in the permission table.
 	root    string
 	summary *protocol.Worktree
@@ -44,26 +47,65 @@ func (p *plan) planWorktree(planned *item, request protocol.Item) error {
 	if !files.Within(p.root, planned.cwd) {
 		return invalid("a worktree's cwd must be in the project").WithHint("pass %s as projectPath", planned.cwd)
 	}
+	if p.checkouts == nil {
+		p.checkouts = map[string]*worktreeSource{}
+	}
 	if p.checkouts[planned.cwd] == nil {
-		ctx, cancel := context.WithTimeout(context.Background(), inspectLimit)
-		defer cancel()
-		git := worktree.NewGit(p.profile.Environ())
-		checkout, err := git.Inspect(ctx, planned.cwd)
-		if err != nil {
+		p.checkouts[planned.cwd] = new(worktreeSource)
+	}
+	planned.worktree.source = p.checkouts[planned.cwd]
+	return nil
+}
+
+// inspectCheckouts is the part of planning that runs git, and so must not hold up other requests.
+// A run that is stopped meanwhile passes, since none of its items will start.
+func (r *run) inspectCheckouts() error {
+	defer context.AfterFunc(r.engine.closing, r.interrupt)()
+	git := worktree.NewGit(r.profile.Environ())
+	for _, cwd := range slices.Sorted(maps.Keys(r.checkouts)) {
+		ctx, cancel := context.WithTimeout(r.ctx, inspectLimit)
+		checkout, err := git.Inspect(ctx, cwd)
+		late := ctx.Err() != nil
+		cancel()
+		switch {
+		case r.ctx.Err() != nil:
+			return nil //nolint:nilerr // The items report it.
+		case err != nil && late:
+			return protocol.Errorf(protocol.CodeWorktree, "git did not answer within %s in %s", inspectLimit, cwd).WithHint("check that git status works there")
+		case err != nil:
 			return err
 		}
 		checkout.Top = realPath(checkout.Top)
-		if p.checkouts == nil {
-			p.checkouts = map[string]*worktreeSource{}
-		}
-		p.checkouts[planned.cwd] = &worktreeSource{checkout, sync.OnceValue(func() bool {
-			ctx, cancel := context.WithTimeout(context.Background(), inspectLimit)
+		*r.checkouts[cwd] = worktreeSource{checkout, sync.OnceValue(func() bool {
+			ctx, cancel := context.WithTimeout(r.ctx, inspectLimit)
 			defer cancel()
 			return git.Dirty(ctx, checkout)
 		})}
 	}
-	planned.worktree.source = p.checkouts[planned.cwd]
 	return nil
+}
+
+// chainBranches has, for each repository, the branch that holds a chain's work so far.
+type chainBranches map[string]string
+
+// handOver lets a step build on the one before. Of several branches none is chosen, since merging them takes judgement.
+func (b chainBranches) handOver(prior, step []*item) {
+	left := map[string][]string{}
+	for _, it := range prior {
+		if tree := it.result.Worktree; tree != nil && tree.Changed && it.worktree.source != nil {
+			left[it.worktree.source.Top] = append(left[it.worktree.source.Top], tree.Branch)
+		}
+	}
+	for repository, branches := range left {
+		if len(branches) == 1 {
+			b[repository] = branches[0]
+		}
+	}
+	for _, it := range step {
+		if source := it.worktree.source; source != nil {
+			it.worktree.onto = b[source.Top]
+		}
+	}
 }
 
 // recallFolder gives the cwd of a resumed child. One that left a worktree goes back into it.
@@ -86,7 +128,7 @@ func (r *run) enterWorktree(it *item) error {
 		return nil
 	}
 	name := cmp.Or(it.worktree.resumed, fmt.Sprintf("%s-%d", r.key, it.index))
-	tree, err := r.engine.worktrees(r.profile.Environ()).Open(it.ctx, name, r.id, it.index, source.Checkout)
+	tree, err := r.engine.worktrees(r.profile.Environ()).Open(it.ctx, name, r.id, it.index, source.Checkout, it.worktree.onto)
 	if err != nil {
 		return worktreeFault(err)
 	}

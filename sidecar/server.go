@@ -73,8 +73,11 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 }
 
 func (s *server) serve(ctx context.Context, in io.Reader) error {
-	ctx, abort := context.WithCancel(ctx)
+	host := ctx
+	ctx, cancel := context.WithCancelCause(context.WithoutCancel(host))
+	abort := func() { cancel(runtime.ErrShutdown) }
 	defer abort()
+	defer context.AfterFunc(host, abort)()
 	context.AfterFunc(ctx, s.out.unblock)
 	go func() {
 		<-s.out.done

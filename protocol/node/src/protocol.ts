@@ -1606,7 +1606,7 @@ export type Source = "reserved" | "project" | "user" | "builtin";
 /** State says whether a capability is in effect, or why it is not. */
 export type State = "active" | "shadowed" | "disabled" | "out-of-scope" | "over-limit" | "invalid";
 
-/** Status says how an item or a run ended, or that it has not. `queued` and `running` belong to work that has not ended. `interrupted` belongs to work whose process died. */
+/** Status says how an item or a run ended, or that it has not. `queued` and `running` belong to work that has not ended. `interrupted` belongs to work that a crash or a shutdown cut short. */
 export type Status = "completed" | "truncated" | "failed" | "aborted" | "skipped" | "queued" | "running" | "interrupted";
 
 /** SteerParams give a child a message from the user. */

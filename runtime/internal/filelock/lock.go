@@ -3,35 +3,77 @@
 package filelock
 
 import (
+	"errors"
+	"io/fs"
 	"os"
+	"runtime"
+	"syscall"
 	"time"
+
+	"github.com/gofrs/flock"
 )
+
+// ReadFlags keep a named pipe from blocking the reader.
+const ReadFlags = os.O_RDONLY | syscall.O_NONBLOCK
 
 // tries outlast a reader, who takes the lock for an instant to see whether it is free.
 const tries = 50
 
-// Take is false when another has the lock.
-func Take(file *os.File) bool {
+// Windows lets nobody else read what is locked, so there the lock is on an empty file beside it.
+const beside = runtime.GOOS == "windows"
+
+// ErrHeld says that another has the lock.
+var ErrHeld = errors.New("the file is locked")
+
+// File is open for appending, and locked until it is closed.
+type File struct {
+	*os.File
+	lock *flock.Flock
+}
+
+// Open opens and locks a file. flags are added to those for reading and appending.
+func Open(path string, flags int) (*File, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|flags, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	lock := flock.New(path, flock.SetFlag(os.O_RDWR))
+	if beside {
+		lock = flock.New(path + ".lock")
+	}
 	for range tries {
-		if !contended(file, true) {
-			return true
+		var taken bool
+		taken, err = lock.TryLock()
+		// Any fault but that of opening is a file system without locks, where every file counts as free.
+		if _, unopened := errors.AsType[*fs.PathError](err); taken || err != nil && !unopened {
+			return &File{file, lock}, nil
 		}
 		time.Sleep(time.Millisecond)
 	}
-	return false
-}
-
-// Held says whether another has the lock.
-func Held(file *os.File) bool {
-	if contended(file, false) {
-		return true
-	}
-	Unlock(file)
-	return false
-}
-
-// Release unlocks and closes a file whose errors no longer matter.
-func Release(file *os.File) {
-	Unlock(file)
 	_ = file.Close()
+	if err == nil {
+		err = ErrHeld
+	}
+	return nil, err
+}
+
+// Close gives the lock up.
+func (f *File) Close() error {
+	err := f.File.Close()
+	_ = f.lock.Unlock() // The process's end would, too.
+	if beside {
+		_ = os.Remove(f.lock.Path()) // It fails, as it must, while another has the file open.
+	}
+	return err
+}
+
+// Held says whether a File, in any process, has the path.
+func Held(path string) bool {
+	if beside {
+		path += ".lock"
+	}
+	lock := flock.New(path, flock.SetFlag(ReadFlags))
+	free, err := lock.TryRLock()
+	_ = lock.Unlock()
+	return err == nil && !free
 }

@@ -37,12 +37,15 @@ type Start struct {
 	// Session is nil when there is none to continue. The work for this item follows its entry Since.
 	Session *protocol.SessionRef `json:"session,omitempty"`
 	Since   string               `json:"since,omitempty"`
+	// Earlier has the Since of each earlier start in the same session, oldest first.
+	Earlier []string `json:"-"`
 }
 
 // record is a later line. One field is set.
 type record struct {
 	Started  *Start               `json:"started,omitempty"`
 	Finished *protocol.ItemResult `json:"finished,omitempty"`
+	Stopped  *int                 `json:"stopped,omitempty"`
 	// Ended covers the instant between unlocking the file and removing it.
 	Ended bool `json:"ended,omitempty"`
 }
@@ -52,7 +55,7 @@ type Writer struct {
 	redact func(string) string
 
 	mu   sync.Mutex // guards the fields below
-	file *os.File
+	file *filelock.File
 	// torn says that the file may end in part of a line.
 	torn bool
 }
@@ -69,23 +72,24 @@ func Create(folder string, header Header, redact func(string) string) (*Writer, 
 		return nil, err
 	}
 	path := filepath.Join(folder, prefix(header.Summary.RunID)+header.Key+extension)
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := filelock.Open(path, os.O_CREATE|os.O_EXCL)
 	if err != nil {
 		return nil, err
 	}
 	w := &Writer{file: file, redact: redact}
 	header.Version = formatVersion
-	if !filelock.Take(file) {
-		err = os.ErrPermission
-	} else if err = w.write(header); err == nil {
-		return w, nil
+	if err := w.write(header); err != nil {
+		_ = w.End() // The first fault is the one to report.
+		return nil, err
 	}
-	_ = w.End() // The first fault is the one to report.
-	return nil, err
+	return w, nil
 }
 
 // Started notes that an item may have had effects from now on.
 func (w *Writer) Started(start Start) error { return w.write(record{Started: &start}) }
+
+// Stopped notes that an item was aborted on purpose. One that is queued has no result until its turn comes.
+func (w *Writer) Stopped(index int) error { return w.write(record{Stopped: &index}) }
 
 // Finished keeps a result, without the task, which follows from the header and the earlier results.
 func (w *Writer) Finished(result protocol.ItemResult) error {
@@ -129,6 +133,6 @@ func (w *Writer) End() error {
 // Release leaves the journal for another to take.
 func (w *Writer) Release() {
 	if w != nil {
-		filelock.Release(w.file)
+		_ = w.file.Close() // Each write has reported its own fault.
 	}
 }

@@ -24,7 +24,7 @@ func Prune(folder string) error {
 	}
 	var left []fs.FileInfo
 	for _, entry := range entries {
-		if info, gone := entry.Info(); gone == nil && info.Mode().IsRegular() && filepath.Ext(info.Name()) == extension && !held(filepath.Join(folder, info.Name())) {
+		if info, gone := entry.Info(); gone == nil && info.Mode().IsRegular() && filepath.Ext(info.Name()) == extension && !filelock.Held(filepath.Join(folder, info.Name())) {
 			left = append(left, info)
 		}
 	}
@@ -38,13 +38,4 @@ func Prune(folder string) error {
 		}
 	}
 	return err
-}
-
-func held(path string) bool {
-	file, err := os.OpenFile(path, filelock.ReadFlags, 0)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	return filelock.Held(file)
 }

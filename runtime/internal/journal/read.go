@@ -22,8 +22,9 @@ type Run struct {
 	Path string
 	// Live says that a process is working on the run.
 	Live bool
-	// Started and Finished are by item index.
+	// Started, Stopped and Finished are by item index.
 	Started  map[int]Start
+	Stopped  map[int]bool
 	Finished map[int]*protocol.ItemResult
 }
 
@@ -67,10 +68,10 @@ func read(path string) (*Run, error) {
 	}
 	defer file.Close()
 	// Asked on both sides, so that a writer who comes or goes meanwhile doesn't look dead.
-	live := filelock.Held(file)
+	live := filelock.Held(path)
 	run, err := parse(file)
 	if err == nil {
-		run.Live = live || filelock.Held(file)
+		run.Live = live || filelock.Held(path)
 	}
 	return run, err
 }
@@ -78,21 +79,26 @@ func read(path string) (*Run, error) {
 // Take locks a journal and reads it anew, so that only one process ever continues a run.
 func Take(listed *Run, redact func(string) string) (*Writer, *Run, error) {
 	id := protocol.Quote(listed.Summary.RunID)
-	file, err := os.OpenFile(listed.Path, os.O_RDWR|os.O_APPEND, 0)
-	if err != nil {
+	file, err := filelock.Open(listed.Path, 0)
+	if errors.Is(err, filelock.ErrHeld) {
+		return nil, nil, protocol.Errorf(protocol.CodeConflict, "run %s is running in another process", id).WithHint("ask that process about it")
+	} else if err != nil {
 		return nil, nil, protocol.Errorf(protocol.CodeWriteFailed, "cannot open the journal of run %s: %v", id, err)
 	}
 	w := &Writer{file: file, redact: redact, torn: true}
-	if !filelock.Take(file) {
-		w.Release()
-		return nil, nil, protocol.Errorf(protocol.CodeConflict, "run %s is running in another process", id).WithHint("ask that process about it")
-	}
-	run, err := parse(file)
+	run, err := parse(file.File)
 	if err != nil {
 		w.Release()
 		return nil, nil, protocol.Errorf(protocol.CodeNotFound, "run %s cannot be continued: %v", id, err).WithHint("run/list shows the runs")
 	}
 	return w, run, nil
+}
+
+func (r *Run) addStart(start Start) {
+	if prior := r.Started[start.Index]; prior.Session != nil && start.Session != nil && prior.Session.ID == start.Session.ID {
+		start.Earlier = slices.Concat(prior.Earlier, []string{prior.Since})
+	}
+	r.Started[start.Index] = start
 }
 
 // parse skips a line that a crash cut short: the item then counts as not having come that far.
@@ -102,7 +108,7 @@ func parse(file *os.File) (*Run, error) {
 	if errors.Is(err, io.EOF) {
 		return nil, errNoRun
 	}
-	run := &Run{Path: file.Name(), Started: map[int]Start{}, Finished: map[int]*protocol.ItemResult{}}
+	run := &Run{Path: file.Name(), Started: map[int]Start{}, Stopped: map[int]bool{}, Finished: map[int]*protocol.ItemResult{}}
 	damaged := !json.Valid(line) || json.Unmarshal(line, &run.Header) != nil
 	switch {
 	case err != nil:
@@ -120,7 +126,9 @@ func parse(file *os.File) (*Run, error) {
 		case next.Ended:
 			return nil, errNoRun
 		case next.Started != nil:
-			run.Started[next.Started.Index] = *next.Started
+			run.addStart(*next.Started)
+		case next.Stopped != nil:
+			run.Stopped[*next.Stopped] = true
 		case next.Finished != nil:
 			run.Finished[next.Finished.Index] = next.Finished
 		}

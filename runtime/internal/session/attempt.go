@@ -1,6 +1,7 @@
 package session
 
 import (
+	"slices"
 	"strings"
 
 	json "github.com/goccy/go-json"
@@ -13,7 +14,9 @@ import (
 type Attempt struct {
 	// Tasked says that the task is in the session.
 	Tasked bool
-	Usage  protocol.Usage
+	// Superseded says that the child has since been given another task, and needs this one again.
+	Superseded bool
+	Usage      protocol.Usage
 	// Turns counts the answers that the child has acted on.
 	Turns int
 	// Output is the last thing that it said.
@@ -32,13 +35,26 @@ func (w *Writer) Leaf() string {
 	return valueOf(w.leaf)
 }
 
-// AttemptSince sums up what follows an entry. It is false when there is no such entry.
-func (f *File) AttemptSince(entryID string) (a Attempt, found bool) {
-	from, found := f.byID[entryID]
+// AttemptSince sums up what follows each of these entries, up to the session's next opening.
+// It is false when the first entry is missing.
+func (f *File) AttemptSince(entryIDs ...string) (a Attempt, found bool) {
+	from, found := f.byID[entryIDs[0]]
 	if !found {
 		return a, false
 	}
+	own := true
 	for _, entry := range f.Entries[from+1:] {
+		if slices.Contains(entryIDs, entry.ID) {
+			own = true
+			continue
+		}
+		if own = own && entry.CustomType != customStart; !own {
+			if entry.Message != nil && entry.Message.Role == string(llm.RoleUser) {
+				a.Usage.Incomplete = a.Usage.Incomplete || a.Tasked && a.Final == ""
+				a = Attempt{Superseded: true, Usage: a.Usage}
+			}
+			continue
+		}
 		var spent protocol.Usage
 		if entry.CustomType == customSpent && json.Unmarshal(entry.Data, &spent) == nil {
 			a.Usage = a.Usage.Add(spent)
@@ -65,5 +81,6 @@ func (f *File) AttemptSince(entryID string) (a Attempt, found bool) {
 	}
 	// A model call may have been in flight.
 	a.Usage.Incomplete = a.Usage.Incomplete || a.Tasked && a.Final == ""
+	a.Superseded = a.Superseded && !a.Tasked
 	return a, true
 }

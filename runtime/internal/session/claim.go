@@ -1,25 +1,24 @@
 package session
 
 import (
-	"os"
+	"errors"
 
+	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/filelock"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
 )
 
 // Claim holds a session's lock without writing to it, so that work which never starts leaves no trace.
-type Claim struct{ file *os.File }
+type Claim struct{ file *filelock.File }
 
 // Reserve claims the session at a path that Find gave. The error is a CONFLICT while another
 // Claim or Writer, in any process, has it.
 func Reserve(path string) (*Claim, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND, 0)
-	if err != nil {
+	file, err := filelock.Open(path, 0)
+	if errors.Is(err, filelock.ErrHeld) {
+		return nil, protocol.Errorf(protocol.CodeConflict, "the session in %s is running", path).WithHint("wait for it to end, or abort its run")
+	} else if err != nil {
 		return nil, writeFailed(err)
-	}
-	if err := lock(file); err != nil {
-		filelock.Release(file)
-		return nil, err
 	}
 	return &Claim{file}, nil
 }
@@ -34,7 +33,7 @@ func (c *Claim) Open(redact func(string) string) (*Writer, *File, error) {
 // Release does nothing to a claim that is nil or used up.
 func (c *Claim) Release() {
 	if c != nil && c.file != nil {
-		filelock.Release(c.file)
+		_ = c.file.Close() // Nothing was written.
 		c.file = nil
 	}
 }

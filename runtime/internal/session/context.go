@@ -9,7 +9,8 @@ import (
 	"github.com/subagentd/subagentd/runtime/internal/llm"
 )
 
-const unknownOutcome = "The call was interrupted and its outcome is unknown: it may have run in full, in part or not at all. " +
+// UnknownOutcome is what a model is told of a tool call that its process did not see to the end.
+const UnknownOutcome = "The call was interrupted and its outcome is unknown: it may have run in full, in part or not at all. " +
 	"Check before you repeat it."
 
 const notRun = "The call was not run: the turn ended at a limit."
@@ -17,20 +18,18 @@ const notRun = "The call was not run: the turn ended at a limit."
 // Context is what a model is sent to continue a session.
 type Context struct {
 	Messages []llm.Message
-	// EntryIDs has the entry of each message, for Writer.Compaction.
-	EntryIDs []string
 	// Unanswered are the last turn's tool calls without a result; see Answer.
 	Unanswered []llm.Block
 	// endedAtLimit says that they were left because of a limit, and not by a crash.
 	endedAtLimit bool
-	// Provider, Model and Thinking are the last in use, or empty.
+	// Provider, Model and Thinking are the last that were chosen, or empty. A fallback is no choice.
 	Provider, Model string
 	Thinking        protocol.Thinking
 }
 
 // Answer gives the result of one of the Unanswered calls.
 func (c *Context) Answer(call llm.Block) llm.Message {
-	text := unknownOutcome
+	text := UnknownOutcome
 	if c.endedAtLimit {
 		text = notRun
 	}
@@ -65,16 +64,18 @@ func (f *File) branch() []*Entry {
 func (f *File) Context() Context {
 	var c Context
 	path := f.branch()
-	compaction := -1
+	compaction, onFallback := -1, false
 	for i, entry := range path {
 		switch {
 		case entry.Type == "compaction":
 			compaction = i
+		case entry.Fallback:
+			onFallback = true
 		case entry.Type == "model_change":
-			c.Provider, c.Model = entry.Provider, entry.ModelID
+			c.Provider, c.Model, onFallback = entry.Provider, entry.ModelID, false
 		case entry.Type == "thinking_level_change":
 			c.Thinking = protocol.Thinking(entry.ThinkingLevel)
-		case entry.Message != nil && entry.Message.Model != "":
+		case entry.Message != nil && entry.Message.Model != "" && !onFallback:
 			c.Provider, c.Model = entry.Message.Provider, entry.Message.Model
 		}
 	}
@@ -103,13 +104,13 @@ func (c *Context) end(how boundary) {
 	c.endedAtLimit = how.Status == protocol.StatusTruncated
 	last := len(c.Messages) - 1
 	if valueOf(how.Error).Code == protocol.CodeContextOverflow && valueOf(how.Usage).TotalTokens == nil && last >= 0 && c.Messages[last].Role == llm.RoleUser {
-		c.Messages, c.EntryIDs = c.Messages[:last], c.EntryIDs[:last]
+		c.Messages = c.Messages[:last]
 	}
 }
 
 func (c *Context) add(entryID string, said llm.Message) {
 	said.EntryID = entryID
-	c.Messages, c.EntryIDs = append(c.Messages, said), append(c.EntryIDs, entryID)
+	c.Messages = append(c.Messages, said)
 	if said.Role == llm.RoleAssistant {
 		c.Unanswered, c.endedAtLimit = said.ToolCalls(), false
 	} else if i := slices.IndexFunc(c.Unanswered, func(call llm.Block) bool { return call.ID == said.ToolCallID }); i >= 0 && said.Role == llm.RoleToolResult {

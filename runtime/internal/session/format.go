@@ -48,6 +48,8 @@ type Entry struct {
 	ModelID       string `json:"modelId,omitempty"`
 	ThinkingLevel string `json:"thinkingLevel,omitempty"`
 	Name          string `json:"name,omitempty"`
+	// Fallback marks a change of model or thinking that an outage forced.
+	Fallback bool `json:"subagentdFallback,omitempty"`
 
 	Summary          string `json:"summary,omitempty"`
 	FirstKeptEntryID string `json:"firstKeptEntryId,omitempty"`

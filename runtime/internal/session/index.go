@@ -139,7 +139,7 @@ func (s *Store) summary(path string) (*summary, error) {
 	if err != nil || known.row.Status != protocol.SessionInterrupted {
 		return known, err
 	}
-	live := isLive(path)
+	live := filelock.Held(path)
 	// Looked at again, since the writer may have ended just before the lock was tried.
 	again, err := s.summaries.get(path, load)
 	if err != nil {
@@ -148,13 +148,4 @@ func (s *Store) summary(path string) (*summary, error) {
 	current := *again
 	current.live = live || again != known && again.live
 	return &current, nil
-}
-
-func isLive(path string) bool {
-	file, err := openRegular(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	return filelock.Held(file)
 }

@@ -51,12 +51,12 @@ func Read(path string) (*File, error) {
 	}
 	defer file.Close()
 	// Asked on both sides, so that a writer who comes or goes meanwhile doesn't look dead.
-	live := filelock.Held(file)
+	live := filelock.Held(path)
 	held, err := readFrom(file)
 	if err != nil {
 		return nil, err
 	}
-	held.live = live || filelock.Held(file)
+	held.live = live || filelock.Held(path)
 	if last := len(held.Diagnostics) - 1; held.live && held.unterminated && last >= 0 && held.Diagnostics[last].Severity == protocol.SeverityInfo {
 		held.Diagnostics = held.Diagnostics[:last] // That line is still being written.
 	}

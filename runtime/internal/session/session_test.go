@@ -53,9 +53,16 @@ func record(t testing.TB) (path string, entryIDs []string) {
 	return w.Ref().Path, entryIDs
 }
 
+func withIDs(messages []llm.Message, entryIDs ...string) []llm.Message {
+	for i := range messages {
+		messages[i].EntryID = entryIDs[i]
+	}
+	return messages
+}
+
 // Wherever a crash cuts a file, it can be continued, with every whole message as it was.
 func TestContinueAfterAnyCut(t *testing.T) {
-	path, _ := record(t)
+	path, entryIDs := record(t)
 	whole := must(os.ReadFile(path))
 	for size := bytes.IndexByte(whole, '\n'); size <= len(whole); size++ {
 		// A new file each time, since some file systems sync one that is overwritten.
@@ -66,14 +73,14 @@ func TestContinueAfterAnyCut(t *testing.T) {
 		if err != nil {
 			t.Fatalf("cut at %d: %v", size, err)
 		}
-		w.Message(llm.UserText("more"))
+		more := w.Message(llm.UserText("more"))
 		if err := w.End(protocol.StatusCompleted, nil, nil); err != nil {
 			t.Fatal(err)
 		}
 		// The header, the marker and the start come first.
 		kept := min(max(bytes.Count(whole[:min(size+1, len(whole))], []byte("\n"))-3, 0), 3)
 		got := must(Read(path)).Context()
-		if want := append(conversation()[:kept], llm.UserText("more")); !reflect.DeepEqual(got.Messages, want) {
+		if want := withIDs(append(conversation()[:kept], llm.UserText("more")), append(entryIDs[:kept:kept], more)...); !reflect.DeepEqual(got.Messages, want) {
 			t.Fatalf("cut at %d:\n got %+v\nwant %+v", size, got.Messages, want)
 		}
 		if want := []int{0, 0, 2, 1}[kept]; len(got.Unanswered) != want {
@@ -95,7 +102,8 @@ func TestContextFollowsCompactionAndBranch(t *testing.T) {
 	}
 	branch := `{"type":"message","id":"z","parentId":"` + compaction + `","message":{"role":"user","content":"instead"}}`
 	got := must(parse(path, strings.NewReader(string(must(os.ReadFile(path)))+branch))).Context().Messages
-	if want := []llm.Message{SummaryMessage("earlier"), conversation()[1], conversation()[2], llm.UserText("instead")}; !reflect.DeepEqual(got, want) {
+	want := []llm.Message{SummaryMessage("earlier"), conversation()[1], conversation()[2], llm.UserText("instead")}
+	if want = withIDs(want, compaction, entryIDs[1], entryIDs[2], "z"); !reflect.DeepEqual(got, want) {
 		t.Fatalf("\n got %+v\nwant %+v", got, want)
 	}
 }
@@ -118,8 +126,8 @@ func FuzzRead(f *testing.F) {
 			}
 			return
 		}
-		if rebuilt := file.Context(); len(rebuilt.Messages) != len(rebuilt.EntryIDs) || len(rebuilt.Messages) > len(file.Entries) {
-			t.Fatalf("%d messages and %d ids from %d entries", len(rebuilt.Messages), len(rebuilt.EntryIDs), len(file.Entries))
+		if rebuilt := file.Context(); len(rebuilt.Messages) > len(file.Entries) {
+			t.Fatalf("%d messages from %d entries", len(rebuilt.Messages), len(file.Entries))
 		}
 		if _, err := protocol.Marshal(summarize(file).row); err != nil {
 			t.Fatal(err)

@@ -38,7 +38,7 @@ type Writer struct {
 	redact func(string) string
 
 	mu     sync.Mutex // guards the fields below
-	file   *os.File
+	file   *filelock.File
 	leaf   *string
 	nextID uint32
 	taken  map[string]int
@@ -59,14 +59,13 @@ func (s *Store) Create(start Start) (*Writer, error) {
 	if err := os.MkdirAll(s.own, 0o700); err != nil {
 		return nil, writeFailed(err)
 	}
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := filelock.Open(path, os.O_CREATE|os.O_EXCL)
 	if errors.Is(err, os.ErrExist) {
 		return nil, protocol.Errorf(protocol.CodeConflict, "session %s exists", protocol.Quote(start.ID)).WithHint("use another id")
 	} else if err != nil {
 		return nil, writeFailed(err)
 	}
 	w := newWriter(file, protocol.SessionRef{ID: start.ID, Path: path, Cwd: start.Cwd}, start.Redact)
-	w.err = lock(file)
 	w.queue(Header{"session", formatVersion, start.ID, time.Now().UTC().Format(timeLayout), start.Cwd, start.ParentSession})
 	if start.Marker != nil {
 		marker := *start.Marker
@@ -90,10 +89,10 @@ func Open(path string, redact func(string) string) (*Writer, *File, error) {
 	return claim.Open(redact)
 }
 
-func continueLocked(file *os.File, redact func(string) string) (*Writer, *File, error) {
-	held, err := readLocked(file)
+func continueLocked(file *filelock.File, redact func(string) string) (*Writer, *File, error) {
+	held, err := readLocked(file.File)
 	if err != nil {
-		filelock.Release(file)
+		_ = file.Close() // Nothing was written.
 		return nil, nil, err
 	}
 	w := newWriter(file, held.Ref(), redact)
@@ -118,13 +117,13 @@ func readLocked(file *os.File) (*File, error) {
 	return held, err
 }
 
-func newWriter(file *os.File, ref protocol.SessionRef, redact func(string) string) *Writer {
+func newWriter(file *filelock.File, ref protocol.SessionRef, redact func(string) string) *Writer {
 	return &Writer{file: file, ref: ref, redact: redact, nextID: rand.Uint32()} //nolint:gosec // Entry ids are no secret.
 }
 
 func (w *Writer) begin() error {
 	if w.append(w.custom(customStart, boundary{SessionID: w.ref.ID})); w.err != nil {
-		filelock.Release(w.file)
+		_ = w.file.Close() // The first fault is the one to report.
 		return writeFailed(w.err)
 	}
 	return nil
@@ -183,9 +182,18 @@ func (w *Writer) Turn(response llm.Response, fault *protocol.Error) string {
 
 // Model appends the model that answers from here on, and its thinking level unless that is empty.
 func (w *Writer) Model(provider, id string, thinking protocol.Thinking) {
-	entries := []Entry{{Type: "model_change", Provider: provider, ModelID: id}}
+	w.changeModel(provider, id, thinking, false)
+}
+
+// Fallback is Model for one that only stands in, and so is not where a later task begins.
+func (w *Writer) Fallback(provider, id string, thinking protocol.Thinking) {
+	w.changeModel(provider, id, thinking, true)
+}
+
+func (w *Writer) changeModel(provider, id string, thinking protocol.Thinking, fallback bool) {
+	entries := []Entry{{Type: "model_change", Provider: provider, ModelID: id, Fallback: fallback}}
 	if thinking != "" {
-		entries = append(entries, Entry{Type: "thinking_level_change", ThinkingLevel: string(thinking)})
+		entries = append(entries, Entry{Type: "thinking_level_change", ThinkingLevel: string(thinking), Fallback: fallback})
 	}
 	w.append(entries...)
 }
@@ -224,7 +232,6 @@ func (w *Writer) End(status protocol.Status, fault *protocol.Error, usage *proto
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.file != nil {
-		filelock.Unlock(w.file)
 		w.err = cmp.Or(w.err, w.file.Close())
 		w.file = nil
 	}

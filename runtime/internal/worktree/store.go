@@ -58,12 +58,21 @@ func (s Store) load(path string) (*Tree, error) {
 }
 
 // Open makes the named worktree, or takes up the one that an interrupted run left. The caller releases it.
-func (s Store) Open(ctx context.Context, name, runID string, index int, from Checkout) (*Tree, error) {
+// A new one starts from the branch onto, or from HEAD when that is empty.
+func (s Store) Open(ctx context.Context, name, runID string, index int, from Checkout, onto string) (*Tree, error) {
 	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
 		return nil, err
 	}
 	tree, err := s.load(filepath.Join(s.Dir, name))
 	if errors.Is(err, fs.ErrNotExist) {
+		if onto != "" {
+			tip, fault := s.Git.run(ctx, from.Top, "rev-parse", "--verify", "refs/heads/"+onto)
+			if fault != nil {
+				return nil, protocol.Errorf(protocol.CodeWorktree, "cannot start from the earlier step's branch %s: %v", onto, fault).
+					WithHint("keep that branch until the chain has ended")
+			}
+			from.Head = tip
+		}
 		tree.record = record{Version: recordVersion, RunID: runID, Index: index, Repo: from.Top, Branch: "subagentd/" + name, Base: from.Head}
 	} else if err != nil {
 		return nil, err
