@@ -100,3 +100,14 @@ type MCPApproveParams struct {
 	// Digest is that of the row which the user reviewed.
 	Digest string `json:"digest"`
 }
+
+// MCPParseParams name a file of MCP servers, in any form that the catalog reads.
+type MCPParseParams struct {
+	SourcePath string `json:"sourcePath"`
+}
+
+// MCPParseResult holds the file's valid servers, secrets included, and what is wrong with the rest.
+type MCPParseResult struct {
+	Servers     []MCPServerConfig `json:"servers"`
+	Diagnostics []Diagnostic      `json:"diagnostics"`
+}

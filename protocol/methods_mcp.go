@@ -10,6 +10,8 @@ var (
 		"mcp/read", "Read an MCP server as it is written, secrets included."}
 	MethodMCPCreate = Method[MCPCreateParams, MCPServerResult]{
 		"mcp/create", "Write a new MCP server's file."}
+	MethodMCPParse = Method[MCPParseParams, MCPParseResult]{
+		"mcp/parse", "Read the MCP servers of any file, for an import. Nothing is saved."}
 	MethodMCPUpdate = Method[MCPUpdateParams, MCPServerResult]{
 		"mcp/update", "Change the given fields of an MCP server."}
 	MethodMCPRemove = Method[CapabilityParams, Empty]{
@@ -30,6 +32,7 @@ func mcpMethods() []MethodInfo {
 		MethodMCPActive.info(),
 		MethodMCPRead.info(),
 		MethodMCPCreate.info(),
+		MethodMCPParse.info(),
 		MethodMCPUpdate.info(),
 		MethodMCPRemove.info(),
 		MethodMCPSetEnabled.info(),

@@ -13,6 +13,7 @@ func (s *server) mcpRoutes() []route {
 		ordered(protocol.MethodMCPRead, mcpQuery(s, (*catalog.Store).ReadServer)),
 		ordered(protocol.MethodMCPSetScope, mcpQuery(s, (*catalog.Store).ServerRow)),
 		ordered(protocol.MethodMCPReveal, s.mcpReveal),
+		ordered(protocol.MethodMCPParse, catalog.ParseServerFile),
 		ordered(protocol.MethodMCPCreate, func(params protocol.MCPCreateParams) (protocol.MCPServerResult, error) {
 			return mcpMutate(s, (*catalog.Store).CreateServer, params, params.ProjectPath, false)
 		}),

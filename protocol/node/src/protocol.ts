@@ -97,6 +97,8 @@ export interface Methods {
   "mcp/read": { params: CapabilityParams; result: MCPServerResult };
   /** Write a new MCP server's file. */
   "mcp/create": { params: MCPCreateParams; result: MCPServerResult };
+  /** Read the MCP servers of any file, for an import. Nothing is saved. */
+  "mcp/parse": { params: MCPParseParams; result: MCPParseResult };
   /** Change the given fields of an MCP server. */
   "mcp/update": { params: MCPUpdateParams; result: MCPServerResult };
   /** Delete an MCP server and its state. */
@@ -567,6 +569,17 @@ export interface MCPCreateParams {
   /** `scope` is accepted from older hosts, and changes nothing. */
   scope?: unknown;
   server: MCPServerConfig;
+}
+
+/** MCPParseParams name a file of MCP servers, in any form that the catalog reads. */
+export interface MCPParseParams {
+  sourcePath: string;
+}
+
+/** MCPParseResult holds the file's valid servers, secrets included, and what is wrong with the rest. */
+export interface MCPParseResult {
+  servers: MCPServerConfig[];
+  diagnostics: Diagnostic[];
 }
 
 /** MCPServer is one row of the catalog. Except from mcp/read, each value that may be a secret reads "[redacted]". */
