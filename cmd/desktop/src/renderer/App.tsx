@@ -6,6 +6,9 @@ import { ProjectPicker, ProjectProvider } from "./project.tsx";
 import { ConversationList, WaitingBadge } from "./prompt/ConversationList.tsx";
 import { ConversationProvider } from "./prompt/conversation.tsx";
 import { PromptPage } from "./prompt/PromptPage.tsx";
+import { McpPage } from "./settings/mcp/McpPage.tsx";
+import { SkillsPage } from "./settings/skills/SkillsPage.tsx";
+import { SubagentsPage } from "./settings/subagents/SubagentsPage.tsx";
 import { ToastProvider } from "./toast.tsx";
 
 const pages = [
@@ -77,9 +80,9 @@ function Shell() {
       </nav>
       <main className="content">
         {page === "prompt" && <PromptPage />}
-        {page === "subagents" && null}
-        {page === "skills" && null}
-        {page === "mcp" && null}
+        {page === "subagents" && <SubagentsPage />}
+        {page === "skills" && <SkillsPage />}
+        {page === "mcp" && <McpPage />}
       </main>
     </div>
   );

@@ -38,12 +38,18 @@ export function ProjectProvider({ children }: { children: ReactNode }) {
   return projects && <ProjectContext value={projects}>{children}</ProjectContext>;
 }
 
-export function ProjectPicker() {
+export function ProjectPicker({ compact }: { compact?: boolean }) {
   const { project, recent, open, browse } = useProject();
   return (
     <DropdownMenu.Root>
       <DropdownMenu.Trigger>
-        <Button className="project-picker" variant="surface" color="gray" aria-label={`Project: ${project.name}`}>
+        <Button
+          className="project-picker"
+          size={compact ? "1" : "2"}
+          variant={compact ? "ghost" : "surface"}
+          color="gray"
+          aria-label={`Project: ${project.name}`}
+        >
           <Folder size={15} />
           <Text truncate>{project.name}</Text>
           <ChevronsUpDown size={14} />

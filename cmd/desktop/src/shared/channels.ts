@@ -29,6 +29,7 @@ export const allowedMethods = [
   "mcp/active",
   "mcp/read",
   "mcp/create",
+  "mcp/parse",
   "mcp/update",
   "mcp/remove",
   "mcp/setEnabled",

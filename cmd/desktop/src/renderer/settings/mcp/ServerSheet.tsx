@@ -1,0 +1,132 @@
+import { Button, Grid, Spinner } from "@radix-ui/themes";
+import { PlugZap } from "lucide-react";
+import { useState } from "react";
+import type { Diagnostic, MCPServer, MCPServerConfig, MCPTransport } from "subagentd";
+import { call } from "../../host.ts";
+import { useToast } from "../../toast.tsx";
+import { targetOf } from "../parts/CapabilityRow.tsx";
+import { changes, differs } from "../parts/changes.ts";
+import { Diagnostics } from "../parts/Diagnostics.tsx";
+import { Choice, TextInput } from "../parts/Field.tsx";
+import { FormDialog } from "../parts/FormDialog.tsx";
+import { describePlace, type Place } from "../parts/LevelColumns.tsx";
+import { TestReport, useConnectionTest } from "./ConnectionTest.tsx";
+import { configOf, formOf, type ServerForm } from "./form.ts";
+import { PairList } from "./PairList.tsx";
+
+const transports: Record<MCPTransport, string> = {
+  stdio: "A local program (stdio)",
+  http: "Streamable HTTP",
+  sse: "Server-sent events",
+};
+
+interface Props {
+  place: Place;
+  /** The server to edit, from `mcp/read`. */
+  saved?: MCPServer;
+  /** A server from a file, which is saved only once the user has seen it. */
+  imported?: { server: MCPServerConfig; title: string; diagnostics: Diagnostic[] };
+  onClose: () => void;
+}
+
+export function ServerSheet({ place, saved, imported, onClose }: Props) {
+  const original = saved ?? imported?.server ?? {};
+  const initial = formOf(original);
+  const [form, setForm] = useState(initial);
+  const dirty = differs(initial, form);
+  const readOnly = saved?.readOnly;
+  const toast = useToast();
+  const test = useConnectionTest(form, () =>
+    saved && !dirty ? targetOf(saved, place) : { ...place, server: configOf(form, original) },
+  );
+
+  const set = (patch: Partial<ServerForm>) => setForm({ ...form, ...patch });
+  const bind = (key: "id" | "label" | "command" | "args" | "cwd" | "url") => ({
+    readOnly,
+    value: form[key],
+    onChange: (value: string) => set({ [key]: value }),
+  });
+
+  async function save() {
+    const config = configOf(form, original);
+    // An invalid server may hold fields of both transports, so its repair sends them all.
+    const patch = saved?.state === "invalid" ? config : changes(configOf(initial, original), config);
+    const { server } = saved
+      ? await call("mcp/update", { ...targetOf(saved, place), server: patch })
+      : await call("mcp/create", { ...place, server: config });
+    toast.success(`Saved ${server.label}`);
+  }
+
+  return (
+    <FormDialog
+      sheet
+      title={
+        saved ? `${readOnly ? "View" : "Edit"} ${saved.label}` : (imported?.title ?? `New ${place.level} MCP server`)
+      }
+      description={saved?.path ?? describePlace(place, "servers")}
+      dirty={dirty}
+      submitLabel={imported && "Import"}
+      cancelLabel={imported && "Skip"}
+      onSubmit={readOnly ? undefined : save}
+      onClose={onClose}
+      report={test.outcome && <TestReport outcome={test.outcome} />}
+      extraButton={
+        <Button type="button" variant="soft" aria-busy={test.running} onClick={test.run}>
+          {test.running ? <Spinner /> : <PlugZap size={15} aria-hidden />}
+          Test connection
+        </Button>
+      }
+    >
+      <Diagnostics diagnostics={imported?.diagnostics ?? []} />
+      <Grid columns="2" gap="3">
+        <TextInput label="Label" placeholder="Team docs" {...bind("label")} />
+        <TextInput
+          label="Id"
+          help={saved ? "An id can't change." : "Made from the label if you leave it empty."}
+          mono
+          {...bind("id")}
+          readOnly={saved !== undefined}
+        />
+      </Grid>
+      {!readOnly && (
+        <Choice
+          label="Transport"
+          options={transports}
+          value={form.transport}
+          onChange={(transport) => set({ transport })}
+        />
+      )}
+      {form.transport === "stdio" ? (
+        <>
+          <TextInput
+            label="Command"
+            placeholder="npx"
+            help="The program alone. No shell reads it."
+            mono
+            {...bind("command")}
+          />
+          <TextInput label="Arguments" help="One to a line, without quotes." mono rows={3} {...bind("args")} />
+          <TextInput label="Working folder" placeholder="The project" mono {...bind("cwd")} />
+          <PairList
+            label="Environment"
+            noun="variable"
+            readOnly={readOnly}
+            pairs={form.env}
+            onChange={(env) => set({ env })}
+          />
+        </>
+      ) : (
+        <>
+          <TextInput label="URL" help="https, or http for this computer." mono {...bind("url")} />
+          <PairList
+            label="Headers"
+            noun="header"
+            readOnly={readOnly}
+            pairs={form.headers}
+            onChange={(headers) => set({ headers })}
+          />
+        </>
+      )}
+    </FormDialog>
+  );
+}

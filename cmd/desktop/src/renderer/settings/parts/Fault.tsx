@@ -1,0 +1,28 @@
+import { Callout, Text } from "@radix-ui/themes";
+import { CircleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+
+function causeAndFix(error: unknown): { cause: string; fix?: string } {
+  const { message, hint } = Object(error) as { message?: unknown; hint?: unknown };
+  return { cause: String(message ?? error), fix: typeof hint === "string" && hint ? hint : undefined };
+}
+
+/** What went wrong, why, and how to fix it. */
+export function Fault({ title, error, children }: { title: string; error: unknown; children?: ReactNode }) {
+  const { cause, fix } = causeAndFix(error);
+  return (
+    <Callout.Root color="red" size="1" role="alert" className="settings-callout">
+      <Callout.Icon>
+        <CircleAlert size={16} />
+      </Callout.Icon>
+      <Text as="div" size="2">
+        <Text as="p" weight="bold">
+          {title}
+        </Text>
+        <Text as="p">{cause}</Text>
+        {fix && <Text as="p">Fix: {fix}</Text>}
+        {children}
+      </Text>
+    </Callout.Root>
+  );
+}

@@ -1,0 +1,78 @@
+import { Button } from "@radix-ui/themes";
+import { Import, type LucideIcon, Plus } from "lucide-react";
+import { type ReactNode, useCallback } from "react";
+import type { Diagnostic, Level } from "subagentd";
+import { ProjectPicker, useProject } from "../../project.tsx";
+import { Diagnostics } from "./Diagnostics.tsx";
+import { Empty, Panel, Pending } from "./Page.tsx";
+import { useCatalog } from "./useCatalog.ts";
+
+/** One column. The global one carries the project too, so that its rows come as that project sees them. */
+export interface Place {
+  level: Level;
+  projectPath: string;
+}
+
+interface Props<T> {
+  /** In the plural. */
+  noun: string;
+  /** The folder in `.agents`. */
+  folder: string;
+  icon: LucideIcon;
+  /** Must be the same function at every render. */
+  list: (place: Place) => Promise<{ rows: T[]; diagnostics: Diagnostic[] }>;
+  renderRow: (row: T, place: Place) => ReactNode;
+  onCreate: (place: Place) => void;
+  onImport: (place: Place) => void;
+}
+
+export function describePlace({ level, projectPath }: Place, folder: string): string {
+  return `Saved in ${level === "global" ? "~" : projectPath}/.agents/${folder}`;
+}
+
+export function LevelColumns<T>(props: Props<T>) {
+  const { project } = useProject();
+  return (
+    <div className="settings-columns">
+      <Column {...props} level="global" projectPath={project.path} />
+      <Column {...props} level="project" projectPath={project.path} />
+    </div>
+  );
+}
+
+function Column<T>({ level, projectPath, list, noun, folder, ...props }: Props<T> & Place) {
+  const place = { level, projectPath };
+  const global = level === "global";
+  const query = useCatalog(useCallback(() => list({ level, projectPath }), [list, level, projectPath]));
+  const { data } = query;
+  return (
+    <Panel
+      title={global ? "Global" : "Project"}
+      total={data?.rows.length}
+      detail={global ? `~/.agents/${folder}` : <ProjectPicker compact />}
+      actions={
+        <>
+          <Button variant="soft" color="gray" onClick={() => props.onImport(place)}>
+            <Import size={15} aria-hidden />
+            Import
+          </Button>
+          <Button variant="soft" onClick={() => props.onCreate(place)}>
+            <Plus size={15} aria-hidden />
+            New
+          </Button>
+        </>
+      }
+    >
+      {!data && <Pending query={query} />}
+      {data?.rows.length === 0 && (
+        <Empty icon={props.icon} title={`No ${level} ${noun} yet`}>
+          {global ? "Those you add here work in every project." : "Those you add here travel with the project."}
+        </Empty>
+      )}
+      {data && data.rows.length > 0 && (
+        <ul className="settings-rows">{data.rows.map((row) => props.renderRow(row, place))}</ul>
+      )}
+      {data && <Diagnostics diagnostics={data.diagnostics} />}
+    </Panel>
+  );
+}

@@ -1,0 +1,112 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { browserTest } from "./harness.ts";
+import { button, choose, field, fill, panel, read, row, submit, toast } from "./settings.ts";
+
+const everything = {
+  command: process.execPath,
+  args: [fileURLToPath(import.meta.resolve("@modelcontextprotocol/server-everything/dist/index.js")), "stdio"],
+};
+
+browserTest("a connection test reports in the sheet and in a toast", {}, async (app) => {
+  const { page } = app;
+  await app.goTo("MCP servers");
+  await button(panel(page, "Global"), "New").click();
+  const sheet = page.getByRole("dialog");
+  await fill(page, { Label: "Everything", Command: join(app.home, "missing") });
+  await button(page, "Test connection").click();
+  assert.match(await sheet.getByRole("alert").innerText(), /Could not connect[\s\S]*missing[\s\S]*Fix: /);
+  await toast(page, "Could not connect to Everything");
+  await page.locator(".toast button").click();
+
+  await fill(page, { Command: everything.command, Arguments: everything.args.join("\n") });
+  assert.equal(await sheet.getByRole("alert").count(), 0);
+  await button(page, "Test connection").click();
+  await sheet.getByRole("status").getByText("echo", { exact: true }).waitFor();
+  await toast(page, /Connected to Everything: \d+ tools/);
+  await submit(page);
+  await row(panel(page, "Global"), "Everything").waitFor();
+  assert.deepEqual(JSON.parse(read(app, ".agents/servers/everything.json")).args, everything.args);
+});
+
+browserTest(
+  "a project's server waits for approval, which an edit on disk withdraws",
+  { files: { "shop/.agents/servers/tools.json": JSON.stringify({ ...everything, env: { MODE: "plain" } }) } },
+  async (app) => {
+    const { page } = app;
+    await app.goTo("MCP servers");
+    const tools = row(panel(page, "Project"), "tools");
+    await choose(tools, "Edit");
+    await button(page, "Test connection").click();
+    await page.getByRole("alert").getByText("not approved").waitFor();
+    await submit(page, "Cancel");
+
+    await button(tools, "Review tools").click();
+    await page.getByRole("dialog").getByText('"MODE": "plain"').waitFor();
+    await submit(page, "Approve");
+    await tools.getByText("Needs approval").waitFor({ state: "detached" });
+    await choose(tools, "Edit");
+    await button(page, "Test connection").click();
+    await toast(page, "Connected to tools");
+    await submit(page, "Cancel");
+
+    app.write("shop/.agents/servers/tools.json", JSON.stringify(everything));
+    await button(tools, "Review tools").click();
+    await page.getByRole("dialog").waitFor();
+    app.write("shop/.agents/servers/tools.json", JSON.stringify({ command: "something-else" }));
+    await button(page, "Approve").click();
+    await page.getByRole("alert").getByText("Could not approve").waitFor();
+  },
+);
+
+const docs = { command: "docs-server", args: ["", "two\nlines"], env: { TOKEN: "made-up" }, timeout: 5 };
+
+browserTest(
+  "an edit locks the id, and keeps what it did not touch",
+  { files: { ".agents/servers/docs.json": JSON.stringify(docs) } },
+  async (app) => {
+    const { page } = app;
+    const saved = () => JSON.parse(read(app, ".agents/servers/docs.json"));
+    await app.goTo("MCP servers");
+    await choose(row(panel(page, "Global"), "docs"), "Edit");
+    assert.equal(await field(page, "Id").isEditable(), false);
+    await button(page, "Add a variable").click();
+    await fill(page, { "Name of variable 2": "TOKEN", "Value of variable 2": "eu" });
+    await button(page, "Save").click();
+    await page.getByRole("alert").getByText('"TOKEN" is given twice').waitFor();
+    await fill(page, { "Name of variable 2": "REGION" });
+    await submit(page);
+    assert.deepEqual(saved(), { ...docs, env: { TOKEN: "made-up", REGION: "eu" } });
+
+    await choose(row(panel(page, "Global"), "docs"), "Edit");
+    await field(page, "Transport").click();
+    await page.getByRole("option", { name: "Streamable HTTP" }).click();
+    await fill(page, { URL: "https://docs.invalid/mcp" });
+    await submit(page);
+    const { url, command, env } = saved();
+    assert.deepEqual({ url, command, env }, { url: "https://docs.invalid/mcp", command: undefined, env: undefined });
+  },
+);
+
+browserTest("an import shows each server of a file before saving it", {}, async (app) => {
+  const { page } = app;
+  await app.goTo("MCP servers");
+  app.picks.push(app.write("notes.json", "not json"));
+  await button(panel(page, "Global"), "Import").click();
+  await page.getByRole("dialog", { name: "Nothing to import" }).getByText("notes.json").first().waitFor();
+  await submit(page, "Close");
+
+  app.picks.push(app.write("exported.json", JSON.stringify({ mcpServers: { alpha: { command: "a" }, docs } })));
+  await button(panel(page, "Project"), "Import").click();
+  await button(page.getByRole("dialog", { name: "Import alpha (1 of 2)" }), "Skip").click();
+  await page.getByRole("dialog", { name: "Import docs (2 of 2)" }).waitFor();
+  await submit(page, "Import");
+  const { servers } = await app.host.sidecar.call("mcp/active", { projectPath: app.project });
+  assert.deepEqual(
+    servers.map(({ id, level }) => `${level} ${id}`),
+    ["project docs"],
+  );
+  const { args, env } = JSON.parse(read(app, "shop/.agents/servers/docs.json"));
+  assert.deepEqual({ args, env }, { args: docs.args, env: docs.env });
+});
