@@ -22,6 +22,7 @@ import (
 
 // These tests cover what a transcript can't stage: a handler that panics, and a
 // host that stops reading. Their clock is synctest's, so they never really wait.
+// Their methods are under sidecar/, since any other starts the file watcher, whose reads stop that clock.
 
 func testServer(t *testing.T, out io.Writer, extra ...route) *server {
 	dir := t.TempDir()
@@ -45,7 +46,7 @@ func request(id int, method string) string {
 // megabyte answers with 1 MiB and counts its calls.
 func megabyte(calls *atomic.Int32) route {
 	result := json.RawMessage(`"` + strings.Repeat("x", 1<<20) + `"`)
-	return preEncoded(protocol.Method[protocol.Empty, string]{Name: "big"}, func(protocol.Empty) (json.RawMessage, error) {
+	return preEncoded(protocol.Method[protocol.Empty, string]{Name: "sidecar/big"}, func(protocol.Empty) (json.RawMessage, error) {
 		calls.Add(1)
 		return result, nil
 	})
@@ -100,7 +101,7 @@ func TestPausedHostLosesNothing(t *testing.T) {
 		const requests = 70
 		var calls atomic.Int32
 		hostEnd, out := io.Pipe()
-		ended := serveInBackground(t.Context(), testServer(t, out, megabyte(&calls)), strings.Repeat(request(1, "big"), requests))
+		ended := serveInBackground(t.Context(), testServer(t, out, megabyte(&calls)), strings.Repeat(request(1, "sidecar/big"), requests))
 		time.Sleep(time.Hour)
 		if got, want := calls.Load(), int32(replyBacklogBytes>>20+1); got != want {
 			t.Errorf("%d requests were served while nothing was read, want %d", got, want)
@@ -122,7 +123,7 @@ func TestStalledHostCannotBlockShutdown(t *testing.T) {
 		hostEnd, out := io.Pipe()
 		defer hostEnd.Close()
 		ctx, terminate := context.WithCancel(t.Context())
-		ended := serveInBackground(ctx, testServer(t, out, megabyte(new(atomic.Int32))), strings.Repeat(request(1, "big"), 70))
+		ended := serveInBackground(ctx, testServer(t, out, megabyte(new(atomic.Int32))), strings.Repeat(request(1, "sidecar/big"), 70))
 		synctest.Wait()
 		terminate()
 		began := time.Now()
@@ -138,7 +139,7 @@ func TestEventFloodDoesNotHideShutdown(t *testing.T) {
 		defer hostEnd.Close()
 		in, stdin := io.Pipe()
 		s := testServer(t, out)
-		s.routes["flood"] = slow(protocol.Method[protocol.Empty, string]{}, func(ctx context.Context, _ json.RawMessage, _ protocol.Empty) (func() (string, error), error) {
+		s.routes["sidecar/flood"] = slow(protocol.Method[protocol.Empty, string]{}, func(ctx context.Context, _ json.RawMessage, _ protocol.Empty) (func() (string, error), error) {
 			return func() (string, error) {
 				for ctx.Err() == nil {
 					s.host.Notify("event", strings.Repeat("x", 1<<20))
@@ -147,7 +148,7 @@ func TestEventFloodDoesNotHideShutdown(t *testing.T) {
 			}, nil
 		})
 		go func() {
-			fmt.Fprint(stdin, request(1, "flood"))
+			fmt.Fprint(stdin, request(1, "sidecar/flood"))
 			synctest.Wait()
 			fmt.Fprint(stdin, request(2, "sidecar/health")+request(3, "sidecar/shutdown"))
 		}()
@@ -165,7 +166,7 @@ func TestSlowHostGetsTheShutdownReply(t *testing.T) {
 			return got.Write(data)
 		})
 		s := testServer(t, out, megabyte(new(atomic.Int32)))
-		err := s.serve(t.Context(), strings.NewReader(request(1, "big")+request(2, "sidecar/shutdown")))
+		err := s.serve(t.Context(), strings.NewReader(request(1, "sidecar/big")+request(2, "sidecar/shutdown")))
 		if err != nil || !strings.HasSuffix(got.String(), `"id":2,"result":{}}`+"\n") {
 			t.Errorf("ended with %v after %d bytes", err, got.Len())
 		}
