@@ -19,7 +19,7 @@ conversations:
         toolCalls: [{ name: read, input: { path: src/cart.js } }]
         usage: { inputTokens: 1720, outputTokens: 38 }
       - delayMs: 1800
-        text: src/cart.js:3 can return a fraction of a cent. With 15% off 999 cents, total() gives 849.15.
+        text: src/cart.js:6 can return a fraction of a cent. With 15% off 999 cents, total() gives 849.15.
         usage: { inputTokens: 1910, outputTokens: 214 }
 
   - turns:

@@ -11,7 +11,7 @@ for (const colorScheme of folder ? (["light", "dark"] as const) : (["light"] as 
   const { page, close } = await openApp(browser, { firstRun: true, colorScheme });
   const stage = (name: string) => folder && page.screenshot({ path: join(folder, `${name}-${colorScheme}.png`) });
   try {
-    await page.setViewportSize({ width: 1280, height: 720 });
+    await page.setViewportSize({ width: 1280, height: 730 });
     await page.getByRole("button", { name: "Run the demo" }).waitFor();
     await stage("welcome");
     await page.getByRole("button", { name: "Run the demo" }).click();

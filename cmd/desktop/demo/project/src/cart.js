@@ -1,4 +1,7 @@
-export function total(items, discountPercent = 0) {
-  const sum = items.reduce((cents, item) => cents + item.cents * item.count, 0);
-  return sum - (sum * discountPercent) / 100;
+export function total(items, off) {
+  let sum = 0;
+  for (const item of items) {
+    sum += item.cents * item.count;
+  }
+  return sum - (sum * off) / 100;
 }

@@ -8,12 +8,19 @@ import { useToast } from "../toast.tsx";
 import { showHidden } from "./format.ts";
 import { InputFields } from "./ToolCall.tsx";
 
+const intents = new Map([
+  ["read", "read a file"],
+  ["write", "write a file"],
+  ["edit", "edit a file"],
+  ["bash", "run a command"],
+]);
+
 /** Shows the whole input, and never takes the focus: a key meant for the prompt must not approve anything. */
 export function ApprovalCard({ approval }: { approval: Approval }) {
   const toast = useToast();
   const { project } = useProject();
   const { approvalId, agent, tool, input, reason, cwd, toolCallId } = approval;
-  const question = `${toolCallId ? agent : "The assistant"} wants to use ${tool}`;
+  const question = `${toolCallId ? agent : "The assistant"} wants to ${intents.get(tool) ?? `use ${tool}`}`;
   const answer = (decision: Decision) => {
     // These buttons are about to go, and would take the focus with them.
     document.getElementById("prompt")?.focus();

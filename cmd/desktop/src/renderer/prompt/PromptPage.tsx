@@ -70,7 +70,7 @@ function Welcome({ sender }: { sender: Sender }) {
       </Heading>
       <Text as="p" size="2" color="gray" wrap="balance">
         {playsDemo
-          ? "The demo needs no key. Its model follows a script; its subagents, tools and approvals are real."
+          ? "The demo needs no key. Its model and its prices are scripted; its subagents, tools and approvals are real."
           : "The assistant hands parts of the work to subagents. You can watch, open and stop each of them."}
       </Text>
       {playsDemo && (

@@ -20,13 +20,20 @@ export function ToolCall({ part, running }: { part: ToolPart; running: boolean }
   );
 }
 
+/** Shortest first, so that a long content never pushes its path out of view. */
 export function InputFields({ input }: { input: unknown }) {
+  const fields = Object.entries(fieldsOf(input))
+    .map(([name, value]) => ({
+      name,
+      text: typeof value === "string" ? value : (JSON.stringify(value, null, 2) ?? ""),
+    }))
+    .sort((a, b) => a.text.length - b.text.length);
   return (
     <dl className="fields code">
-      {Object.entries(fieldsOf(input)).map(([name, value]) => (
+      {fields.map(({ name, text }) => (
         <div key={name}>
           <dt>{showHidden(name)}</dt>
-          <dd>{showHidden(typeof value === "string" ? value : (JSON.stringify(value, null, 2) ?? ""))}</dd>
+          <dd>{showHidden(text)}</dd>
         </div>
       ))}
     </dl>

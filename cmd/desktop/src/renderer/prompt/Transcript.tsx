@@ -19,12 +19,16 @@ export function Transcript({ id, view, children }: { id: string; view: SessionVi
   const saved = view.parts.some((part) => part.kind === "answer" && part.text.trimEnd().endsWith(draft.trimEnd()));
   const inFlight = (part: ToolPart) => item?.tools?.some(({ callId }) => callId === part.callId) ?? false;
 
+  // Some models reuse call ids, so a run belongs to the call whose result names it, once there is one.
+  const settled = new Set(view.parts.map((part) => part.kind === "tool" && part.result?.run?.runId));
+
   const draw = (part: Part) => {
     if (part.kind !== "tool") return <Message key={part.key} kind={part.kind} text={part.text} />;
     const stored = part.result?.run;
-    // Some models reuse call ids, so the run's own id decides once it is known.
     const live = runs.findLast((run) =>
-      part.result ? run.runId === stored?.runId : run.sessionId === id && run.toolCallId === part.callId,
+      part.result
+        ? run.runId === stored?.runId
+        : run.sessionId === id && run.toolCallId === part.callId && !settled.has(run.runId),
     );
     const runId = live?.runId ?? stored?.runId;
     const items = live?.items ?? stored?.results;

@@ -48,7 +48,9 @@ export function useSender() {
       setStarting(false);
       setRefusal(describeError(error));
     };
-    const params = { prompt, runId, sessionId, projectPath: project.path, model: models.model, permission };
+    // A conversation stays in the folder where it began, which may be below the project.
+    const projectPath = sessionId ? undefined : project.path;
+    const params = { prompt, runId, sessionId, projectPath, model: models.model, permission };
     call("session/prompt", { ...params, events: "all" }).then(({ error, diagnostics = [] }) => {
       if (error && !started) refuse(error);
       for (const diagnostic of diagnostics) if (diagnostic.severity !== "info") toast.error(diagnostic);

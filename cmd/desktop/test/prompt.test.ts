@@ -1,0 +1,242 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import type { Page } from "playwright-core";
+import { browserTest, type Setup } from "./harness.ts";
+
+/** A user with a model of their own, whose turns are given here, and a subagent that may write. */
+function scripted(conversations: Record<string, object[]>, files: Record<string, string> = {}): Setup {
+  const own = { api: "script", script: "turns.json", models: [{ id: "one", cost: { input: 10, output: 10 } }] };
+  return {
+    files: {
+      "data/profile.yaml": JSON.stringify({ defaultModel: "own/one", modelProviders: { own } }),
+      "data/turns.json": JSON.stringify({
+        version: 1,
+        conversations: Object.entries(conversations).map(([match, turns]) => ({ match, turns })),
+      }),
+      ".agents/subagents/scribe.md": "---\ndescription: Writes files\ntools: read, write\n---\nWrite what is asked.\n",
+      ...files,
+    },
+  };
+}
+
+const usage = { inputTokens: 1500, outputTokens: 500 };
+const use = (name: string, input: object) => ({ toolCalls: [{ name, input }], usage });
+const never = { text: "too late", delayMs: 3_600_000 };
+
+async function ask(page: Page, prompt: string): Promise<void> {
+  await page.getByRole("combobox", { name: "Model" }).waitFor();
+  await page.getByRole("textbox", { name: "Prompt" }).fill(prompt);
+  await page.getByRole("button", { name: "Send" }).click({ trial: true });
+  await page.getByRole("textbox", { name: "Prompt" }).press("Enter");
+}
+
+const row = (page: Page, agent: string, status: string) =>
+  page.locator(`li[aria-label="${agent}"][data-status="${status}"]`);
+const said = (page: Page, text: string) => page.locator(".answer", { hasText: text }).waitFor();
+const isFocused = (element: Element) => element === document.activeElement;
+
+browserTest("the demo plays with no key, to a write that needs approval", { firstRun: true }, async (app) => {
+  const { page } = app;
+  const file = join(app.dataDir, "sample-shop/test/cart.test.js");
+  await page.getByRole("button", { name: "Run the demo" }).click();
+  await page.getByRole("region", { name: "The assistant wants to write a file" }).waitFor();
+  assert.equal(await page.locator('li[data-status="completed"]').count(), 2);
+  assert.equal(existsSync(file), false);
+  await page.getByRole("button", { name: "Allow" }).click();
+  await said(page, "The fix is one line");
+  assert.match(readFileSync(file, "utf8"), /849/);
+
+  await ask(page, "Again");
+  await page.getByRole("button", { name: "Deny" }).click();
+  await page.locator(".answer", { hasText: "The fix is one line" }).nth(1).waitFor();
+  assert.equal(await page.locator('li[data-status="completed"]').count(), 4);
+});
+
+browserTest("the demo stays out of a real project", {}, async ({ page }) => {
+  await page.getByText("plays only in the sample project").waitFor();
+  await page.getByRole("textbox", { name: "Prompt" }).fill("Go");
+  assert.equal(await page.getByRole("button", { name: "Send" }).isDisabled(), true);
+  await page.getByRole("button", { name: "Open the sample" }).click();
+  await page.getByRole("button", { name: "Run the demo" }).waitFor();
+});
+
+const twoWrites = scripted({
+  Delegate: [use("subagent", { agent: "scribe", task: "Take notes" }), { text: "Noted." }],
+  "Take notes": [
+    use("write", { path: "no.txt", content: "refused" }),
+    use("write", { path: "yes.txt", content: "allowed" }),
+    { text: "Written." },
+  ],
+});
+
+browserTest("a child's writes are denied and approved in its row, across a reload", twoWrites, async (app) => {
+  const { page } = app;
+  await ask(page, "Delegate");
+  const waiting = row(page, "scribe", "waiting");
+  await waiting.getByText("no.txt").waitFor();
+  await waiting.getByRole("button", { name: "Deny" }).click();
+  await waiting.getByText("yes.txt").waitFor();
+
+  await page.reload();
+  await waiting.getByText("4K tokens · $0.040").waitFor();
+  await waiting.getByRole("button", { name: "Allow" }).press("Enter");
+  await said(page, "Noted.");
+  await row(page, "scribe", "completed").waitFor();
+  assert.equal(readFileSync(join(app.project, "yes.txt"), "utf8"), "allowed");
+  assert.equal(existsSync(join(app.project, "no.txt")), false);
+});
+
+browserTest("an approval follows the user to another conversation, and goes with its child", twoWrites, async (app) => {
+  const { page } = app;
+  await ask(page, "Delegate");
+  await row(page, "scribe", "waiting").waitFor();
+  await page.getByRole("button", { name: "New conversation" }).click();
+  await page.getByText("From another conversation").waitFor();
+  await page.getByRole("region", { name: "Conversations" }).getByRole("button", { name: "Delegate" }).click();
+  await page.getByRole("button", { name: "Stop scribe" }).click();
+  await row(page, "scribe", "aborted").waitFor();
+  await page.getByRole("button", { name: "Allow" }).waitFor({ state: "detached" });
+  assert.equal(existsSync(join(app.project, "no.txt")), false);
+});
+
+const twoSlowChildren = scripted(
+  {
+    Delegate: [
+      use("subagent", {
+        tasks: [
+          { agent: "explorer", task: "Dig" },
+          { agent: "code-reviewer", task: "Dig" },
+        ],
+      }),
+      { text: "Moving on." },
+    ],
+    Dig: [use("read", { path: "README.md" }), never],
+    Hello: [{ text: "Back again." }],
+  },
+  { "shop/README.md": "A shop" },
+);
+
+browserTest("stopping a child leaves its sibling running, also after a reload", twoSlowChildren, async ({ page }) => {
+  await ask(page, "Delegate");
+  await row(page, "explorer", "running").getByText("read README.md").waitFor();
+  await page.getByRole("button", { name: "Stop explorer" }).click();
+  await row(page, "explorer", "aborted").waitFor();
+
+  await page.reload();
+  await row(page, "explorer", "aborted").waitFor();
+  await row(page, "code-reviewer", "running").getByText("2K tokens · $0.020").waitFor();
+  await page.getByRole("button", { name: "Stop code-reviewer" }).click();
+  await said(page, "Moving on.");
+});
+
+browserTest("stopping the prompt stops its children", twoSlowChildren, async ({ page }) => {
+  await ask(page, "Delegate");
+  await row(page, "code-reviewer", "running").waitFor();
+  await page.getByRole("button", { name: "Stop the prompt" }).click();
+  await page.locator(".note", { hasText: "Stopped" }).waitFor();
+  await row(page, "explorer", "aborted").waitFor();
+  await row(page, "code-reviewer", "aborted").waitFor();
+});
+
+browserTest("when the sidecar dies, the view says so and the conversation goes on", twoSlowChildren, async (app) => {
+  const { page } = app;
+  await ask(page, "Delegate");
+  await row(page, "explorer", "running").getByText("read README.md").waitFor();
+  assert.ok(app.host.sidecar.pid);
+  process.kill(app.host.sidecar.pid, "SIGKILL");
+  await page.getByRole("region", { name: "Notifications" }).getByText("SIGKILL").waitFor();
+  await row(page, "explorer", "interrupted").waitFor();
+
+  await page.reload();
+  await row(page, "explorer", "interrupted").waitFor();
+  await ask(page, "Hello");
+  await said(page, "Back again.");
+});
+
+const markup = '<img src="x" onerror="document.title=1"><b id="bold">[a](b)</b>';
+const oneChild = scripted(
+  {
+    Delegate: [use("subagent", { agent: "explorer", task: `Read ${markup}` }), { text: `Parent ${markup}` }],
+    Read: [use("read", { path: "page.html" }), { text: `Child ${markup}` }],
+    Run: [use("bash", { command: `echo ${markup} \u202etxt.exe` }), { text: "Ran." }],
+  },
+  { "shop/page.html": markup },
+);
+
+browserTest("by keyboard, a child session opens and leads back to its parent", oneChild, async ({ page }) => {
+  await ask(page, "Delegate");
+  await said(page, "Parent");
+  // From here on, the row and the child come from the session files alone.
+  await page.reload();
+  const opener = row(page, "explorer", "completed").getByRole("button");
+  const inspector = page.getByRole("complementary", { name: "Child session" });
+  await opener.press("Enter");
+  await inspector.getByRole("heading", { name: "explorer" }).waitFor();
+  await inspector.getByText(`Child ${markup}`).waitFor();
+
+  await page.keyboard.press("Tab");
+  assert.ok(await inspector.getByRole("button", { name: "Parent session" }).evaluate(isFocused));
+  await page.keyboard.press("Enter");
+  await inspector.waitFor({ state: "detached" });
+  await said(page, "Parent");
+  assert.ok(await opener.evaluate(isFocused));
+
+  await page.keyboard.press("Enter");
+  await inspector.waitFor();
+  await page.keyboard.press("Escape");
+  await inspector.waitFor({ state: "detached" });
+  assert.ok(await opener.evaluate(isFocused));
+});
+
+browserTest("markup from users, models and files stays text", oneChild, async ({ page }) => {
+  await ask(page, `Delegate ${markup}`);
+  await said(page, `Parent ${markup}`);
+  await row(page, "explorer", "completed").getByRole("button", { name: markup }).click();
+  const inspector = page.getByRole("complementary");
+  await inspector.locator("summary").click();
+  await inspector.locator("pre", { hasText: markup }).waitFor();
+  await ask(page, "Run");
+  await page.locator(".approval", { hasText: `echo ${markup} \\u{202e}txt.exe` }).waitFor();
+  assert.equal(await page.locator("img, #bold, a").count(), 0);
+});
+
+browserTest("a refused prompt says why, and keeps what was typed", oneChild, async (app) => {
+  const { page } = app;
+  await page.getByRole("combobox", { name: "Model" }).waitFor();
+  app.write("data/profile.yaml", "defaultModle: own/one\n");
+  await ask(page, "Delegate this");
+  await page.getByRole("alert").getByText("defaultModle").waitFor();
+  assert.equal(await page.getByRole("textbox", { name: "Prompt" }).inputValue(), "Delegate this");
+});
+
+browserTest("an endpoint's unlisted model can be typed in, and its answer streams", {}, async (app) => {
+  const { page } = app;
+  const chunk = (delta: object, finish?: string) =>
+    `data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason: finish }] })}\n\n`;
+  let finish = () => {};
+  const server = createServer(async (request, response) => {
+    const { model } = (await json(request)) as { model: string };
+    response
+      .writeHead(200, { "content-type": "text/event-stream" })
+      .write(chunk({ content: `I am ${model}, and so ` }));
+    finish = () => response.end(`${chunk({ content: "on." }, "stop")}data: [DONE]\n\n`);
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  const baseUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+  app.write("data/profile.yaml", JSON.stringify({ modelProviders: { local: { api: "openai-completions", baseUrl } } }));
+
+  await page.reload();
+  await page.getByRole("combobox", { name: "Model" }).click();
+  await page.getByRole("option", { name: "local/…" }).click();
+  await page.getByRole("textbox", { name: "Model id" }).fill("tiny");
+  await ask(page, "Who are you?");
+  await said(page, "I am tiny");
+  finish();
+  await page.getByRole("button", { name: "Send" }).waitFor();
+  assert.deepEqual(await page.locator(".answer").allInnerTexts(), ["I am tiny, and so on."]);
+});
