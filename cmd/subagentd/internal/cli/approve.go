@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/subagentd/subagentd/cmd/subagentd/internal/local"
 	"github.com/subagentd/subagentd/cmd/subagentd/internal/terminal"
 	"github.com/subagentd/subagentd/protocol"
 )
@@ -58,7 +57,7 @@ func (a *approver) ask(ctx context.Context, request protocol.PermissionRequest) 
 	if a.reading == nil || len(a.reading) > 0 {
 		a.reading = a.readLine()
 	}
-	answered := a.progress.ask(local.Question(request), "Allow? [y/N, or say what to do instead] ")
+	answered := a.progress.ask(request, "Allow? [y/N, or say what to do instead] ")
 	select {
 	case <-ctx.Done():
 		answered("withdrawn")

@@ -170,10 +170,11 @@ func (p *progress) draw() {
 }
 
 // ask shows a question, and holds the screen until the returned function is called with a closing line, or "".
-func (p *progress) ask(question, prompt string) (answered func(closing string)) {
+func (p *progress) ask(request protocol.PermissionRequest, prompt string) (answered func(closing string)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.line(terminal.Yellow, question)
+	request.Agent = local.Label(request.Agent, request.Index, len(p.children))
+	p.line(terminal.Yellow, local.Question(request))
 	p.out.Print(terminal.Bold, prompt)
 	p.asking = true
 	return func(closing string) {

@@ -81,6 +81,8 @@ func (c Command) run(ctx context.Context, env *Env, args []string) error {
 		return explainFlagError(flags, err)
 	}
 	if *help {
+		// Otherwise each switch is listed with "[=true|false]".
+		flags.VisitAll(func(flag *pflag.Flag) { flag.NoOptDefVal = "" })
 		env.Stdout.Print(terminal.Plain, c.Help+"\nFlags:\n"+flags.FlagUsagesWrapped(helpColumns))
 		return nil
 	}
