@@ -23,7 +23,6 @@ const (
 	exitFailure     = 1
 	exitUsage       = 2
 	exitInterrupted = 130
-	helpColumns     = 100
 )
 
 // ErrReported fails a command that has already said why.
@@ -74,16 +73,14 @@ func (c Command) run(ctx context.Context, env *Env, args []string) error {
 	flags.SortFlags = false
 	action := c.Define(flags)
 	var dataDir, profile string
-	Text(flags, &dataDir, "data-dir", "the `DIR` where state is kept (default: $SUBAGENTD_DATA_DIR, else the user's data folder)")
+	Text(flags, &dataDir, "data-dir", "the `DIR` for state (default: $SUBAGENTD_DATA_DIR, else the user's data folder)")
 	Text(flags, &profile, "profile", "the profile `FILE` (default: profile.yaml in the data folder)")
 	help := flags.BoolP("help", "h", false, "print this text")
 	if err := flags.Parse(args); err != nil {
 		return explainFlagError(flags, err)
 	}
 	if *help {
-		// Otherwise each switch is listed with "[=true|false]".
-		flags.VisitAll(func(flag *pflag.Flag) { flag.NoOptDefVal = "" })
-		env.Stdout.Print(terminal.Plain, c.Help+"\nFlags:\n"+flags.FlagUsagesWrapped(helpColumns))
+		env.Stdout.Print(terminal.Plain, c.Help+"\nFlags:\n"+listFlags(flags))
 		return nil
 	}
 	paths, err := places.Resolve(dataDir, profile)
@@ -112,6 +109,19 @@ func (c Command) conclude(ctx context.Context, stderr *terminal.Writer, err erro
 		stderr.Line(terminal.Plain, prefix+protocol.AsError(err).Explain())
 	}
 	return exitFailure
+}
+
+// listFlags stands in for pflag's own list, which adds "[=true|false]" to every switch.
+func listFlags(flags *pflag.FlagSet) string {
+	var list strings.Builder
+	flags.VisitAll(func(flag *pflag.Flag) {
+		value, usage := pflag.UnquoteUsage(flag)
+		if flag.Value.Type() == "bool" {
+			value = ""
+		}
+		fmt.Fprintf(&list, "  %-19s %s\n", "--"+flag.Name+" "+value, usage)
+	})
+	return list.String()
 }
 
 func explainFlagError(flags *pflag.FlagSet, err error) error {
