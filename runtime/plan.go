@@ -97,6 +97,8 @@ func modeOf(params protocol.RunParams) (protocol.Mode, error) {
 		return "", invalid("tasks is empty").WithHint("give at least one {agent, task}")
 	case len(given) == 0 && params.Chain != nil:
 		return "", invalid("chain is empty").WithHint("give at least one {agent, task}")
+	case len(given) == 0 && params.Resume != "":
+		return "", invalid("task is empty").WithHint("say what the resumed child should do next; run/resume finishes an interrupted run")
 	case len(given) == 0:
 		return "", invalid("there is nothing to run").WithHint(shapes)
 	case len(given) > 1:

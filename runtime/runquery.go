@@ -17,14 +17,19 @@ func (e *Engine) ListRuns(params protocol.RunListParams) (protocol.RunList, erro
 	list := protocol.RunList{Runs: []protocol.RunSummary{}}
 	summaries := e.runSummaries()
 	stored, diagnostics := e.journalled("")
+	inScope := func(summary protocol.RunSummary) bool {
+		return (root == "" || summary.ProjectPath == root) && (anonymous(params.Parent) || inSession(summary, params.Parent))
+	}
 	for _, other := range stored {
-		summaries = append(summaries, stateOfJournal(other).RunSummary)
+		// Its state takes reading its children's sessions.
+		if inScope(other.Summary) {
+			summaries = append(summaries, stateOfJournal(other).RunSummary)
+		}
 	}
 	slices.SortStableFunc(summaries, func(a, b protocol.RunSummary) int { return strings.Compare(a.StartedAt, b.StartedAt) })
 	list.Diagnostics = diagnostics
 	for _, summary := range summaries {
-		if (root == "" || summary.ProjectPath == root) && (params.Status == "" || summary.Status == params.Status) &&
-			(anonymous(params.Parent) || inSession(summary, params.Parent)) {
+		if inScope(summary) && (params.Status == "" || summary.Status == params.Status) {
 			list.Runs = append(list.Runs, summary)
 		}
 	}
