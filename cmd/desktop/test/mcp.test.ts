@@ -39,7 +39,7 @@ browserTest(
     const tools = row(panel(page, "Project"), "tools");
     await choose(tools, "Edit");
     await button(page, "Test connection").click();
-    await page.getByRole("alert").getByText("not approved").waitFor();
+    await page.getByRole("alert").getByText("choose Review").waitFor();
     await submit(page, "Cancel");
 
     await button(tools, "Review tools").click();

@@ -46,7 +46,7 @@ browserTest(
     await global.getByRole("switch", { checked: true }).waitFor();
 
     await button(panel(page, "Project"), "Project: blog").click();
-    await page.getByRole("menuitemradio", { name: "shop" }).click();
+    await page.getByRole("menuitemradio", { name: "shop", exact: true }).click();
     await choose(global, "Follow the global switch");
     await global.getByRole("switch", { checked: true }).click();
     await global.getByText("Switched off").waitFor();
@@ -65,7 +65,7 @@ browserTest(
       await button(panel(page, level), "Import").click();
       await row(panel(page, level), "deploy").waitFor();
     }
-    await toast(page, /Could not import the skill: .*already/);
+    await toast(page, /Could not import the skill: .*is taken/);
     assert.equal(read(app, ".agents/skills/deploy.md"), deploy);
     assert.equal(read(app, "shop/.agents/skills/deploy.md"), deploy);
 

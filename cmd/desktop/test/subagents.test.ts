@@ -87,6 +87,7 @@ browserTest(
 
     await choose(mine, "Reveal in folder");
     await choose(mine, "Model override");
+    await page.getByText(`Runs on ${model}`).waitFor();
     await fill(page, { Model: "nowhere/nothing" });
     await button(page, "Set override").click();
     await page.getByRole("alert").filter({ hasText: "Could not save" }).getByText("nowhere").first().waitFor();
@@ -101,7 +102,6 @@ browserTest(
     await page.getByText(/Runs on .*the project override/).waitFor();
     await button(page, "Clear the project override").click();
     await submit(page, "Close");
-    await mine.waitFor();
     await override.waitFor({ state: "detached" });
 
     await choose(mine, "Scope");
@@ -132,8 +132,8 @@ browserTest(
     assert.equal(await page.locator("main img, main b").count(), 0);
 
     app.write(historianFile, markdown("name: historian"));
-    await mine.getByText("Invalid").waitFor();
-    await page.getByRole("list", { name: "Diagnostics" }).getByText(historianFile).waitFor();
+    await mine.getByText("Invalid", { exact: true }).waitFor();
+    await mine.getByRole("list", { name: "Diagnostics" }).getByText("description is missing").waitFor();
     await choose(mine, "Edit");
     await fill(page, { Description: "Repaired." });
     await submit(page);

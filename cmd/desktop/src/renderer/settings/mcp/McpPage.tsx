@@ -1,7 +1,7 @@
 import { Badge, Button } from "@radix-ui/themes";
 import { Plug } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import type { MCPServer } from "subagentd";
+import type { Diagnostic, MCPServer } from "subagentd";
 import { call, pickFile } from "../../host.ts";
 import { useToast } from "../../toast.tsx";
 import { CapabilityRow, targetOf } from "../parts/CapabilityRow.tsx";
@@ -31,7 +31,7 @@ export function McpPage() {
     setDialog(<ImportSheets place={place} file={await call("mcp/parse", { sourcePath })} onClose={close} />);
   }
 
-  function renderRow(row: MCPServer, place: Place) {
+  function renderRow(row: MCPServer, place: Place, diagnostics: Diagnostic[]) {
     const target = targetOf(row, place);
     const needsApproval = !row.approved && row.state !== "invalid";
     const open = (show: (server: MCPServer) => ReactNode) =>
@@ -47,6 +47,7 @@ export function McpPage() {
         key={`${row.path}\n${row.id}`}
         kind="mcp"
         row={row}
+        diagnostics={diagnostics}
         place={place}
         name={row.label}
         tags={

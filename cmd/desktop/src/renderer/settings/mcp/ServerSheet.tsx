@@ -105,7 +105,14 @@ export function ServerSheet({ place, saved, imported, onClose }: Props) {
             mono
             {...bind("command")}
           />
-          <TextInput label="Arguments" help="One to a line, without quotes." mono rows={3} {...bind("args")} />
+          <TextInput
+            label="Arguments"
+            help="One to a line, without quotes."
+            mono
+            rows={3}
+            wrap="off"
+            {...bind("args")}
+          />
           <TextInput label="Working folder" placeholder="The project" mono {...bind("cwd")} />
           <PairList
             label="Environment"

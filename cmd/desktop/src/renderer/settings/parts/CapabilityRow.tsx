@@ -1,7 +1,7 @@
 import { Badge } from "@radix-ui/themes";
 import { Eye, FolderSearch, Pencil, ToggleLeft, Trash2, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { MCPServer, Skill } from "subagentd";
+import type { Diagnostic, MCPServer, Skill } from "subagentd";
 import { call, reveal } from "../../host.ts";
 import type { Place } from "./LevelColumns.tsx";
 import { Row } from "./Row.tsx";
@@ -19,6 +19,7 @@ interface Props {
   row: Skill | MCPServer;
   place: Place;
   name: string;
+  diagnostics: Diagnostic[];
   tags?: ReactNode;
   button?: ReactNode;
   onOpen: () => void;
@@ -27,7 +28,18 @@ interface Props {
 }
 
 /** What the rows of skills and of MCP servers share: the switch, a project's override of it, and the menu. */
-export function CapabilityRow({ kind, row, place, name, tags, button, onOpen, onDelete, children }: Props) {
+export function CapabilityRow({
+  kind,
+  row,
+  place,
+  name,
+  diagnostics,
+  tags,
+  button,
+  onOpen,
+  onDelete,
+  children,
+}: Props) {
   const attempt = useAttempt();
   const target = targetOf(row, place);
   const project = baseName(place.projectPath);
@@ -42,6 +54,7 @@ export function CapabilityRow({ kind, row, place, name, tags, button, onOpen, on
     <Row
       name={name}
       active={row.state === "active"}
+      diagnostics={diagnostics}
       button={button}
       tags={
         <>

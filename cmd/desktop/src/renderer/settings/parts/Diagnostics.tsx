@@ -4,7 +4,17 @@ import type { Diagnostic } from "subagentd";
 
 const icons = { error: CircleAlert, warning: TriangleAlert, info: Info };
 
-export function Diagnostics({ diagnostics }: { diagnostics: Diagnostic[] }) {
+/** A diagnostic goes on the row of its file. The rest are about a folder, or a file of several servers. */
+export function placeDiagnostics(rows: { path: string }[], diagnostics: Diagnostic[]) {
+  const onRow = new Set(diagnostics.filter(({ path }) => path && rows.filter((row) => row.path === path).length === 1));
+  return {
+    of: (row: { path: string }) => [...onRow].filter(({ path }) => path === row.path),
+    rest: diagnostics.filter((diagnostic) => !onRow.has(diagnostic)),
+  };
+}
+
+/** With `ofOneFile`, the place already says which file it is, and only the line is shown. */
+export function Diagnostics({ diagnostics, ofOneFile }: { diagnostics: Diagnostic[]; ofOneFile?: boolean }) {
   if (diagnostics.length === 0) return null;
   const distinct = new Map(diagnostics.map((diagnostic) => [JSON.stringify(diagnostic), diagnostic]));
   return (
@@ -16,10 +26,10 @@ export function Diagnostics({ diagnostics }: { diagnostics: Diagnostic[] }) {
             <Icon size={14} role="img" aria-label={severity} />
             <Text as="div" size="1">
               <Text as="p" weight="medium">
-                {message}
+                {ofOneFile && line ? `Line ${line}: ${message}` : message}
               </Text>
               {hint && <Text as="p">Fix: {hint}</Text>}
-              {path && (
+              {path && !ofOneFile && (
                 <Text as="p" color="gray" className="settings-mono">
                   {line ? `${path}:${line}` : path}
                 </Text>

@@ -35,6 +35,8 @@ interface TextProps extends Labelled {
   rows?: number;
   /** Makes it a whole number from this value up. */
   min?: number;
+  /** Each line is one entry, so a long one scrolls and never looks like two. */
+  wrap?: "off";
   suggestions?: string[];
 }
 

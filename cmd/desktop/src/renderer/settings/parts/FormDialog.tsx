@@ -84,7 +84,7 @@ export function FormDialog(props: FormDialogProps) {
 }
 
 function ignoreToasts(event: Event) {
-  if (event.target instanceof Element && event.target.closest(".toasts")) event.preventDefault();
+  if (event.target instanceof Element && event.target.closest(".toast")) event.preventDefault();
 }
 
 function ConfirmDiscard({ onKeep, onDiscard }: { onKeep: () => void; onDiscard: () => void }) {

@@ -3,7 +3,7 @@ import { Import, type LucideIcon, Plus } from "lucide-react";
 import { type ReactNode, useCallback } from "react";
 import type { Diagnostic, Level } from "subagentd";
 import { ProjectPicker, useProject } from "../../project.tsx";
-import { Diagnostics } from "./Diagnostics.tsx";
+import { Diagnostics, placeDiagnostics } from "./Diagnostics.tsx";
 import { Empty, Panel, Pending } from "./Page.tsx";
 import { useCatalog } from "./useCatalog.ts";
 
@@ -21,7 +21,7 @@ interface Props<T> {
   icon: LucideIcon;
   /** Must be the same function at every render. */
   list: (place: Place) => Promise<{ rows: T[]; diagnostics: Diagnostic[] }>;
-  renderRow: (row: T, place: Place) => ReactNode;
+  renderRow: (row: T, place: Place, diagnostics: Diagnostic[]) => ReactNode;
   onCreate: (place: Place) => void;
   onImport: (place: Place) => void;
 }
@@ -30,7 +30,7 @@ export function describePlace({ level, projectPath }: Place, folder: string): st
   return `Saved in ${level === "global" ? "~" : projectPath}/.agents/${folder}`;
 }
 
-export function LevelColumns<T>(props: Props<T>) {
+export function LevelColumns<T extends { path: string }>(props: Props<T>) {
   const { project } = useProject();
   return (
     <div className="settings-columns">
@@ -40,11 +40,12 @@ export function LevelColumns<T>(props: Props<T>) {
   );
 }
 
-function Column<T>({ level, projectPath, list, noun, folder, ...props }: Props<T> & Place) {
+function Column<T extends { path: string }>({ level, projectPath, list, noun, folder, ...props }: Props<T> & Place) {
   const place = { level, projectPath };
   const global = level === "global";
   const query = useCatalog(useCallback(() => list({ level, projectPath }), [list, level, projectPath]));
   const { data } = query;
+  const diagnostics = placeDiagnostics(data?.rows ?? [], data?.diagnostics ?? []);
   return (
     <Panel
       title={global ? "Global" : "Project"}
@@ -63,6 +64,7 @@ function Column<T>({ level, projectPath, list, noun, folder, ...props }: Props<T
         </>
       }
     >
+      <Diagnostics diagnostics={diagnostics.rest} />
       {!data && <Pending query={query} />}
       {data?.rows.length === 0 && (
         <Empty icon={props.icon} title={`No ${level} ${noun} yet`}>
@@ -70,9 +72,8 @@ function Column<T>({ level, projectPath, list, noun, folder, ...props }: Props<T
         </Empty>
       )}
       {data && data.rows.length > 0 && (
-        <ul className="settings-rows">{data.rows.map((row) => props.renderRow(row, place))}</ul>
+        <ul className="settings-rows">{data.rows.map((row) => props.renderRow(row, place, diagnostics.of(row)))}</ul>
       )}
-      {data && <Diagnostics diagnostics={data.diagnostics} />}
     </Panel>
   );
 }

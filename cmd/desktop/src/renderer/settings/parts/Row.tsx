@@ -1,6 +1,8 @@
 import { DropdownMenu, Flex, IconButton, Switch, Text } from "@radix-ui/themes";
 import { Ellipsis, type LucideIcon } from "lucide-react";
 import { type ReactNode, useRef } from "react";
+import type { Diagnostic } from "subagentd";
+import { Diagnostics } from "./Diagnostics.tsx";
 
 export interface RowAction {
   label: string;
@@ -13,6 +15,7 @@ interface RowProps {
   name: string;
   active: boolean;
   tags: ReactNode;
+  diagnostics: Diagnostic[];
   toggle?: { on: boolean; set: (on: boolean) => void };
   /** Shown beside the switch. */
   button?: ReactNode;
@@ -20,7 +23,7 @@ interface RowProps {
   children: ReactNode;
 }
 
-export function Row({ name, active, tags, toggle, button, actions, children }: RowProps) {
+export function Row({ name, active, tags, diagnostics, toggle, button, actions, children }: RowProps) {
   return (
     <li className="settings-row" aria-label={name} data-active={active}>
       <Flex direction="column" gap="1" flexGrow="1" minWidth="0">
@@ -31,6 +34,7 @@ export function Row({ name, active, tags, toggle, button, actions, children }: R
           {tags}
         </Flex>
         {children}
+        <Diagnostics ofOneFile diagnostics={diagnostics} />
       </Flex>
       {button}
       {toggle && <Switch size="1" aria-label={`Enable ${name}`} checked={toggle.on} onCheckedChange={toggle.set} />}
@@ -40,6 +44,7 @@ export function Row({ name, active, tags, toggle, button, actions, children }: R
 }
 
 export function RowSummary({ mono, children }: { mono?: boolean; children: string }) {
+  if (!children) return null;
   return (
     <Text as="p" size={mono ? "1" : "2"} color="gray" className={`settings-summary ${mono ? "settings-mono" : ""}`}>
       {children}

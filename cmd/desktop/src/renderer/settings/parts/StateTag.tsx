@@ -26,6 +26,6 @@ export function StateTag({ state, shadowedBy }: { state: State; shadowedBy?: Win
     case "over-limit":
       return <Badge color="amber">Not loaded: too many definitions</Badge>;
     case "invalid":
-      return <Badge color="red">Invalid: see the diagnostics</Badge>;
+      return <Badge color="red">Invalid</Badge>;
   }
 }

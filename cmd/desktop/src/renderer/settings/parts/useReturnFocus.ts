@@ -8,8 +8,9 @@ export function useReturnFocus(): (event: Event) => void {
   const [opener] = useState(() => document.activeElement);
   return (event) => {
     event.preventDefault();
-    if (document.activeElement?.closest("[role=dialog]")) return;
     const present = opener instanceof HTMLElement && opener.isConnected && opener !== document.body;
-    (present ? opener : document.querySelector<HTMLElement>(".settings-page h1"))?.focus();
+    if (present) opener.focus();
+    else if (document.activeElement === document.body)
+      document.querySelector<HTMLElement>(".settings-page h1")?.focus();
   };
 }

@@ -49,11 +49,12 @@ export function SkillsPage() {
         list={list}
         onCreate={(place) => setDialog(<SkillSheet place={place} onClose={close} />)}
         onImport={(place) => attempt("Could not import the skill", () => importInto(place))}
-        renderRow={(skill, place) => (
+        renderRow={(skill, place, diagnostics) => (
           <CapabilityRow
             key={skill.path}
             kind="skills"
             row={skill}
+            diagnostics={diagnostics}
             place={place}
             name={skill.name}
             tags={skill.disableModelInvocation && <Badge color="gray">Hidden from models</Badge>}

@@ -3,6 +3,7 @@ import { Cpu } from "lucide-react";
 import { useCallback, useState } from "react";
 import type { Override, OverrideScope } from "subagentd";
 import { call, describeError } from "../../host.ts";
+import { useModelChoice } from "../../prompt/ModelPicker.tsx";
 import { Fault } from "../parts/Fault.tsx";
 import { Group } from "../parts/Field.tsx";
 import { FormDialog } from "../parts/FormDialog.tsx";
@@ -26,8 +27,16 @@ export function OverrideDialog({
 }) {
   const [model, setModel] = useState("");
   const [scope, setScope] = useState<OverrideScope>("global");
+  // A subagent that names no model runs on the conversation's, so that is part of the question.
+  const { model: parentModel } = useModelChoice();
   const resolution = useCatalog(
-    useCallback(() => call("subagent/resolve", { agent, projectPath }), [agent, projectPath]),
+    useCallback(
+      async () =>
+        parentModel === undefined
+          ? undefined
+          : call("subagent/resolve", { agent, projectPath, parent: { model: parentModel } }),
+      [agent, projectPath, parentModel],
+    ),
   );
   const stored = useCatalog(useCallback(() => call("override/list", { agent, projectPath }), [agent, projectPath]));
   const overrides = stored.data?.overrides ?? [];

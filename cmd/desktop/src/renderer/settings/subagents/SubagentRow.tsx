@@ -12,7 +12,7 @@ import {
   Wrench,
 } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Override, Source, Subagent } from "subagentd";
+import type { Diagnostic, Override, Source, Subagent } from "subagentd";
 import { call, reveal } from "../../host.ts";
 import { useToast } from "../../toast.tsx";
 import { DeleteDialog } from "../parts/DeleteDialog.tsx";
@@ -33,13 +33,14 @@ const origins: Record<Source, string> = {
 
 interface Props {
   row: Subagent;
+  diagnostics: Diagnostic[];
   overrides: Override[];
   projectPath: string;
   /** Dialogs belong to the page, so that one outlives a row that vanishes from the disk. */
   setDialog: (dialog: ReactNode) => void;
 }
 
-export function SubagentRow({ row, overrides, projectPath, setDialog }: Props) {
+export function SubagentRow({ row, diagnostics, overrides, projectPath, setDialog }: Props) {
   const attempt = useAttempt();
   const toast = useToast();
   const { name } = row;
@@ -68,6 +69,7 @@ export function SubagentRow({ row, overrides, projectPath, setDialog }: Props) {
     <Row
       name={name}
       active={active}
+      diagnostics={diagnostics}
       toggle={own ? { on: row.enabled, set: setEnabled } : undefined}
       tags={
         <>

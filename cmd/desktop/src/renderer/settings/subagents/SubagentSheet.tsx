@@ -78,7 +78,7 @@ export function SubagentSheet({ original, copy, projectPath, onClose }: Props) {
       onSubmit={save}
       onClose={onClose}
     >
-      <Diagnostics diagnostics={original?.diagnostics ?? []} />
+      <Diagnostics ofOneFile diagnostics={original?.diagnostics ?? []} />
       <TextInput label="Name" placeholder="historian" {...bind("name")} />
       <TextInput
         label="Description"
@@ -86,7 +86,7 @@ export function SubagentSheet({ original, copy, projectPath, onClose }: Props) {
         rows={3}
         {...bind("description")}
       />
-      <TextInput label="Instructions" mono rows={8} {...bind("body")} />
+      <TextInput label="Instructions" mono rows={6} {...bind("body")} />
       <Group label="Tools">
         <Text as="label" size="2">
           <Flex gap="2">

@@ -4,7 +4,7 @@ import { type ReactNode, useCallback, useState } from "react";
 import type { Subagent } from "subagentd";
 import { call } from "../../host.ts";
 import { useProject } from "../../project.tsx";
-import { Diagnostics } from "../parts/Diagnostics.tsx";
+import { Diagnostics, placeDiagnostics } from "../parts/Diagnostics.tsx";
 import { Fault } from "../parts/Fault.tsx";
 import { Empty, Page, Panel, Pending } from "../parts/Page.tsx";
 import { useCatalog } from "../parts/useCatalog.ts";
@@ -23,6 +23,11 @@ export function SubagentsPage() {
   const rows = [...(data?.subagents ?? []), ...(data?.inactive ?? [])].sort(
     (a, b) => a.name.localeCompare(b.name) || a.path.localeCompare(b.path),
   );
+  // The catalog also reports broken skills and servers, which have pages of their own.
+  const diagnostics = placeDiagnostics(
+    rows,
+    data?.diagnostics.filter(({ code }) => code !== "SKILL_INVALID" && code !== "MCP_INVALID") ?? [],
+  );
   const own = rows.filter((row) => !row.readOnly);
   const others = rows.filter((row) => row.readOnly);
 
@@ -32,6 +37,7 @@ export function SubagentsPage() {
         <SubagentRow
           key={row.path || row.id}
           row={row}
+          diagnostics={diagnostics.of(row)}
           overrides={overrides.data?.overrides.filter(({ agent }) => agent === row.name) ?? []}
           projectPath={projectPath}
           setDialog={setDialog}
@@ -56,7 +62,7 @@ export function SubagentsPage() {
       {data && overrides.error !== undefined && (
         <Fault title="Could not load the model overrides" error={overrides.error} />
       )}
-      {data && <Diagnostics diagnostics={data.diagnostics} />}
+      <Diagnostics diagnostics={diagnostics.rest} />
       <Panel title="Your subagents" total={data && own.length} detail="~/.agents/subagents">
         {!data && <Pending query={catalog} />}
         {data && own.length === 0 && (
