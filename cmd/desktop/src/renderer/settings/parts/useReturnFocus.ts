@@ -8,9 +8,16 @@ export function useReturnFocus(): (event: Event) => void {
   const [opener] = useState(() => document.activeElement);
   return (event) => {
     event.preventDefault();
-    const present = opener instanceof HTMLElement && opener.isConnected && opener !== document.body;
-    if (present) opener.focus();
-    else if (document.activeElement === document.body)
-      document.querySelector<HTMLElement>(".settings-page h1")?.focus();
+    if (opener instanceof HTMLElement) opener.focus();
+    catchLostFocus();
+    // The refresh that takes the opener away may come after the dialog has closed.
+    const observer = new MutationObserver(catchLostFocus);
+    observer.observe(document.body, { childList: true, subtree: true });
+    document.addEventListener("focusin", () => observer.disconnect(), { once: true });
   };
+}
+
+function catchLostFocus() {
+  if (document.activeElement !== document.body) return;
+  document.querySelector<HTMLElement>(".settings-page h1")?.focus({ preventScroll: true });
 }
