@@ -2,10 +2,10 @@ package runtime
 
 import (
 	"context"
-	"runtime/debug"
 	"time"
 
 	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/panics"
 )
 
 // start executes a run and gives its result. A background run is only set going, once replied
@@ -23,18 +23,15 @@ func (r *run) start(replied <-chan struct{}) (protocol.RunResult, error) {
 	}
 	accepted := r.resultSoFar()
 	go func() {
-		defer func() {
-			if fault := recover(); fault != nil {
-				r.engine.options.Logf("run %s panicked: %v\n%s", r.id, fault, debug.Stack())
-			}
-		}()
 		if replied != nil {
 			select {
 			case <-replied:
 			case <-r.engine.closing.Done():
 			}
 		}
-		r.execute()
+		if caught := panics.Catch(func() { r.execute() }); caught != nil {
+			r.engine.options.Logf("run %s panicked: %v\n%s", r.id, caught, caught.Stack())
+		}
 	}()
 	return accepted, nil
 }

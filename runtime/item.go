@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime/debug"
 	"sync/atomic"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/subagentd/subagentd/catalog/profile"
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
+	"github.com/subagentd/subagentd/runtime/internal/panics"
 	"github.com/subagentd/subagentd/runtime/internal/session"
 	"github.com/subagentd/subagentd/runtime/internal/stopwatch"
 	"github.com/subagentd/subagentd/runtime/internal/structured"
@@ -89,7 +89,7 @@ func (it *item) failed(err error) outcome {
 	return outcome{protocol.StatusAborted, protocol.Errorf(protocol.CodeAborted, "the task was aborted")}
 }
 
-func (r *run) runItem(it *item) {
+func (r *run) carryOut(it *item) {
 	if r.restore(it) {
 		return
 	}
@@ -119,19 +119,14 @@ func (r *run) runItem(it *item) {
 		})
 		defer it.timeout.Pause()
 	}
-	ending := r.work(it)
+	var ending outcome
+	if caught := panics.Catch(func() { ending = r.work(it) }); caught != nil {
+		ending = r.panicked(it, caught)
+	}
 	r.finishItem(it, ending, time.Since(started))
 }
 
-// work turns a panic into the item's failure, so that its siblings and the process go on.
-func (r *run) work(it *item) (ending outcome) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			r.engine.options.Logf("item %d of run %s panicked: %v\n%s", it.index, r.id, fault, debug.Stack())
-			ending = outcome{protocol.StatusFailed, protocol.Errorf(protocol.CodeInternal, "internal error: %v", fault).
-				WithHint("this is a bug in subagentd; its stderr has the stack")}
-		}
-	}()
+func (r *run) work(it *item) outcome {
 	if it.instance != nil {
 		return r.workInProduct(it)
 	}

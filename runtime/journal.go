@@ -6,6 +6,7 @@ import (
 
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/journal"
+	"github.com/subagentd/subagentd/runtime/internal/panics"
 )
 
 func (e *Engine) journalFolder() string { return filepath.Join(e.realDataDir(), "runs") }
@@ -30,7 +31,7 @@ func (r *run) openJournal() {
 	}
 	e.pruneJournals.Do(func() {
 		e.working.Go(func() {
-			if err := journal.Prune(e.journalFolder()); err != nil {
+			if err := panics.AsError(func() error { return journal.Prune(e.journalFolder()) }); err != nil {
 				e.options.Logf("cannot prune the journals of runs: %v", err)
 			}
 		})

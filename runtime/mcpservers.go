@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	json "github.com/goccy/go-json"
@@ -16,6 +15,7 @@ import (
 	"github.com/subagentd/subagentd/runtime/internal/llm"
 	"github.com/subagentd/subagentd/runtime/internal/mcp"
 	"github.com/subagentd/subagentd/runtime/internal/mcppool"
+	"github.com/subagentd/subagentd/runtime/internal/panics"
 	"github.com/subagentd/subagentd/runtime/internal/tool"
 	"github.com/subagentd/subagentd/runtime/internal/tool/files"
 )
@@ -43,7 +43,7 @@ func (e *Engine) leaseServers(ctx context.Context, s *scope, servers []*catalog.
 		Idle:  time.Duration(limits.MCPIdleMs) * time.Millisecond,
 	}
 	leased := make(leasedServers, len(servers))
-	var starting sync.WaitGroup
+	var starting panics.Group
 	for i, server := range servers {
 		target, err := e.mcpTarget(server, s.profile)
 		held := &leasedServer{Server: server, err: err}

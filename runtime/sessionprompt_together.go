@@ -2,12 +2,11 @@ package runtime
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
 	"sync"
 
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
+	"github.com/subagentd/subagentd/runtime/internal/panics"
 )
 
 // leadingDelegations counts the first calls that can run side by side. Models often ask for
@@ -24,26 +23,17 @@ func (c *child) delegateTogether(ctx context.Context, calls []llm.Block) {
 	answers, details := make([]llm.Message, len(calls)), make([]*protocol.RunResult, len(calls))
 	baton := new(sync.Mutex)
 	c.lead.baton = baton
-	var group sync.WaitGroup
-	var fault any
+	var group panics.Group
 	for i, call := range calls {
 		baton.Lock()
 		group.Go(func() {
 			defer baton.Unlock()
-			defer func() {
-				if caught := recover(); caught != nil {
-					fault = fmt.Sprintf("%v\n%s", caught, debug.Stack())
-				}
-			}()
 			answers[i] = c.answerCall(ctx, call)
 			details[i], c.lead.details = c.lead.details, nil
 		})
 	}
 	group.Wait()
 	c.lead.baton = nil
-	if fault != nil {
-		panic(fault) // On the item's goroutine it fails the item alone.
-	}
 	for i, answer := range answers {
 		c.lead.details = details[i]
 		c.append(answer)

@@ -14,6 +14,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/panics"
 )
 
 const (
@@ -160,15 +161,18 @@ func request[R any](ctx context.Context, c *Conn, doing string, send func() (R, 
 	type outcome struct {
 		result R
 		err    error
+		caught *panics.Panic
 	}
 	finished := make(chan outcome, 1)
 	go func() {
-		result, err := send()
-		finished <- outcome{result, err}
+		var sent outcome
+		sent.caught = panics.Catch(func() { sent.result, sent.err = send() })
+		finished <- sent
 	}()
 	var got outcome
 	select {
 	case got = <-finished:
+		got.caught.Raise()
 	case <-ctx.Done():
 		got.err = ctx.Err()
 	}

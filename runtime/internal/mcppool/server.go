@@ -11,6 +11,7 @@ import (
 
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/mcp"
+	"github.com/subagentd/subagentd/runtime/internal/panics"
 )
 
 // server is one target, through all of its restarts.
@@ -100,6 +101,9 @@ func (l *Lease) use(ctx context.Context, request func(*session) error) error {
 	case <-ctx.Done():
 		return cancelled()
 	}
+	if caught, ok := errors.AsType[*panics.Panic](n.err); ok {
+		caught.Raise()
+	}
 	if n.err != nil {
 		return n.err
 	}
@@ -112,10 +116,11 @@ func cancelled() error { return protocol.Errorf(protocol.CodeAborted, "the reque
 func (s *server) serve(n *session) {
 	ctx, cancel := context.WithTimeout(s.life, n.limit)
 	defer cancel()
-	if n.conn, n.err = mcp.Connect(ctx, s.target); n.err == nil {
+	if caught := panics.Catch(func() { n.err = s.connect(ctx, n) }); caught != nil {
+		n.err = caught
+	}
+	if n.conn != nil {
 		defer n.conn.Close()
-		s.running.Go(n.conn.Listen)
-		_, n.err = n.list(ctx, s.slot.ID)
 	}
 	if n.err != nil && ctx.Err() != nil {
 		// Otherwise every batch of a run would wait out a hung server anew.
@@ -130,6 +135,14 @@ func (s *server) serve(n *session) {
 		case <-s.life.Done():
 		}
 	}
+}
+
+func (s *server) connect(ctx context.Context, n *session) (err error) {
+	if n.conn, err = mcp.Connect(ctx, s.target); err == nil {
+		s.running.Go(n.conn.Listen)
+		_, err = n.list(ctx, s.slot.ID)
+	}
+	return err
 }
 
 // drain lets each request on a forgotten session get its own refusal, which makes it safe to repeat.

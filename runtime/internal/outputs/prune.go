@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/subagentd/subagentd/runtime/internal/panics"
 )
 
 const (
@@ -38,7 +40,7 @@ func (p *Pruner) Start(root string, inUse func(name string) bool, report func(er
 	}
 	p.last = time.Now()
 	p.working.Go(func() {
-		if err := prune(root, inUse); err != nil {
+		if err := panics.AsError(func() error { return prune(root, inUse) }); err != nil {
 			report(err)
 		}
 	})

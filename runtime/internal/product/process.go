@@ -3,12 +3,12 @@ package product
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	json "github.com/goccy/go-json"
 
 	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/panics"
 	"github.com/subagentd/subagentd/runtime/internal/proc"
 )
 
@@ -48,7 +48,7 @@ type Process struct {
 	lines   chan []byte // closed by the reader
 	readErr error       // written before lines closes
 	closing chan struct{}
-	pumps   sync.WaitGroup
+	pumps   panics.Group
 
 	tooLate <-chan time.Time // nil once the program has answered
 

@@ -16,6 +16,7 @@ import (
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 
 	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/panics"
 )
 
 const (
@@ -64,7 +65,7 @@ func (e *exporter) ExportSpans(ctx context.Context, spans []sdk.ReadOnlySpan) er
 	ctx, cancel := context.WithTimeout(ctx, e.timeout)
 	defer cancel()
 	defer context.AfterFunc(e.stopped, cancel)()
-	e.report(e.send(ctx, spans))
+	e.report(panics.AsError(func() error { return e.send(ctx, spans) }))
 	return nil
 }
 

@@ -9,8 +9,8 @@ import (
 	goruntime "runtime"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/subagentd/subagentd/runtime/internal/panics"
 	"github.com/subagentd/subagentd/runtime/internal/tool"
 	"github.com/subagentd/subagentd/runtime/internal/tool/files/internal/search"
 	"github.com/subagentd/subagentd/runtime/internal/tool/files/internal/walk"
@@ -136,7 +136,7 @@ func (j grepJob) oneFile(ctx context.Context, path string, results *page) (tool.
 // and stops everything once the page is full.
 func (j grepJob) tree(ctx context.Context, all iter.Seq[*batch], results *page) {
 	ctx, cancel := context.WithCancel(ctx)
-	var running sync.WaitGroup
+	var running panics.Group
 	defer running.Wait()
 	defer cancel()
 
@@ -155,10 +155,10 @@ func (j grepJob) tree(ctx context.Context, all iter.Seq[*batch], results *page) 
 		}
 	})
 	for range workers {
+		scanner := search.NewScanner(j.pattern)
 		running.Go(func() {
-			scanner := search.NewScanner(j.pattern)
 			for next := range todo {
-				j.batch(ctx, scanner, next)
+				running.Do(func() { j.batch(ctx, scanner, next) })
 			}
 		})
 	}

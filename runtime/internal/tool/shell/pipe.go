@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"github.com/subagentd/subagentd/runtime/internal/panics"
 )
 
 // linger lets helpers that outlive the shell by a moment, as in `cmd > >(tee log)`, finish writing.
@@ -22,6 +24,7 @@ type outputPipe struct {
 	fence       []byte
 	fenced      chan struct{} // closed when all before the fence has been passed on
 	ended       chan struct{} // closed when reading has ended
+	copying     panics.Group
 }
 
 func newOutputPipe(to io.Writer) (*outputPipe, error) {
@@ -32,10 +35,9 @@ func newOutputPipe(to io.Writer) (*outputPipe, error) {
 	p := &outputPipe{read: read, write: write, fence: []byte(rand.Text()), fenced: make(chan struct{}), ended: make(chan struct{})}
 	go func() {
 		defer close(p.ended)
-		rest := copyUntil(to, read, p.fence)
-		_, _ = to.Write(rest)
+		p.copying.Do(func() { _, _ = to.Write(copyUntil(to, read, p.fence)) })
 		close(p.fenced)
-		_, _ = io.Copy(to, read) // fails only after close
+		p.copying.Do(func() { _, _ = io.Copy(to, read) }) // fails only after close
 		_ = read.Close()
 	}()
 	return p, nil
@@ -64,6 +66,7 @@ func copyUntil(to io.Writer, from io.Reader, fence []byte) (rest []byte) {
 // settle waits until the output of a shell that has exited is all passed on.
 // It reports whether another process still holds the pipe.
 func (p *outputPipe) settle() (held bool) {
+	defer p.copying.Raise()
 	_, _ = p.write.Write(p.fence) // fails only after close, which ends the reading too
 	_ = p.write.Close()
 	select {
