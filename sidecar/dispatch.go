@@ -60,9 +60,10 @@ func (s *server) serveRequest(ctx context.Context, request protocol.Message) {
 		s.reply(request, nil, protocol.Errorf(protocol.CodeInvalidRequest, "a request with this id is still in flight").
 			WithHint("give each request an id of its own"))
 	case found.concurrent:
+		s.out.reserve(slowRequestBytes+len(request.Params), replyBacklogBytes)
 		s.serveWatched(found.method, request.Params, func() { s.serveConcurrently(ctx, found, request) })
 	default:
-		var result json.RawMessage
+		var result any
 		finish, err := s.start(ctx, found, request)
 		if err == nil {
 			s.serveWatched(found.method, request.Params, func() { result, err = guard(s, request.Method, finish) })
@@ -87,7 +88,13 @@ func (s *server) serveConcurrently(ctx context.Context, found route, request pro
 	forget := s.inflight.remember(request.ID, cancel)
 	s.inflight.work.Go(func() {
 		defer cancel()
+		if found.query {
+			s.querying <- struct{}{}
+			defer func() { <-s.querying }()
+		}
 		result, err := guard(s, request.Method, finish)
+		s.replying <- struct{}{}
+		defer func() { <-s.replying }()
 		// The host may reuse the id as soon as it sees the reply.
 		forget()
 		s.reply(request, result, err)
@@ -102,7 +109,11 @@ func (s *server) start(ctx context.Context, found route, request protocol.Messag
 func guard[T any](s *server, method string, step func() (T, error)) (value T, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			s.logf("panic in %s: %v\n%s", method, cause, debug.Stack())
+			stack := debug.Stack()
+			if carried, ok := cause.(interface{ Stack() []byte }); ok {
+				stack = carried.Stack() // It began on another goroutine.
+			}
+			s.logf("panic in %s: %v\n%s", method, cause, stack)
 			err = protocol.Errorf(protocol.CodeInternal, "%s failed unexpectedly: %v", method, cause).
 				WithHint("this is a bug in subagentd; its stack trace is on stderr")
 		}
@@ -110,14 +121,18 @@ func guard[T any](s *server, method string, step func() (T, error)) (value T, er
 	return step()
 }
 
-func (s *server) reply(request protocol.Message, result json.RawMessage, err error) {
+func (s *server) reply(request protocol.Message, result any, err error) {
 	if line := s.replyLine(request, result, err); line != nil {
 		s.out.send(line, replyBacklogBytes)
 	}
 }
 
 // replyLine is nil for a notification, whose outcome only the log can tell.
-func (s *server) replyLine(request protocol.Message, result json.RawMessage, err error) []byte {
+func (s *server) replyLine(request protocol.Message, outcome any, err error) []byte {
+	var result json.RawMessage
+	if err == nil {
+		result, err = guard(s, request.Method, func() (json.RawMessage, error) { return encode(outcome) })
+	}
 	switch {
 	case request.ID == nil && err != nil:
 		s.logf("notification %s failed: %s", protocol.Quote(request.Method), protocol.AsError(err).Explain())

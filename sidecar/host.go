@@ -16,6 +16,9 @@ import (
 const (
 	eventBacklogBytes = 16 << 20
 	replyBacklogBytes = 64 << 20
+	// slowRequestBytes stands for the memory of a slow request, which has no output to count yet.
+	slowRequestBytes = 16 << 10
+	maxQueries       = 4
 )
 
 // host is the other end of the connection, as the runtime sees it.

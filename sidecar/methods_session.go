@@ -18,7 +18,9 @@ func (s *server) sessionRoutes() []route {
 
 // sessionQuery runs beside other requests, since a large session must not delay an abort.
 func sessionQuery[P, R any](method protocol.Method[P, R], query func(P) (R, error)) route {
-	return slow(method, func(_ context.Context, _ json.RawMessage, params P) (func() (R, error), error) {
+	served := slow(method, func(_ context.Context, _ json.RawMessage, params P) (func() (R, error), error) {
 		return func() (R, error) { return query(params) }, nil
 	})
+	served.query = true
+	return served
 }

@@ -26,7 +26,9 @@ type outbox struct {
 	changed sync.Cond
 	lines   [][]byte
 	// size counts the bytes that are queued or being written.
-	size      int
+	size int
+	// reserved counts the work that was taken on while the present write has not returned.
+	reserved  int
 	unbounded bool
 	closed    bool
 }
@@ -50,6 +52,19 @@ func (o *outbox) send(line []byte, limit int) {
 		o.changed.Wait()
 	}
 	o.enqueue(line)
+}
+
+// reserve counts work that will send later, so that a reader who has stopped
+// can't make it pile up. It waits as send does.
+func (o *outbox) reserve(bytes, limit int) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for o.size+o.reserved >= limit && !o.unbounded && !o.closed {
+		o.changed.Wait()
+	}
+	if o.size > 0 {
+		o.reserved += bytes
+	}
 }
 
 // offer drops a line where send would wait.
@@ -129,6 +144,7 @@ func (o *outbox) take(written int) [][]byte {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.size -= written
+	o.reserved = 0
 	o.changed.Broadcast()
 	for o.lines == nil && !o.closed {
 		o.changed.Wait()

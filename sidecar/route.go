@@ -39,22 +39,24 @@ type route struct {
 	start func(ctx context.Context, id, params json.RawMessage) (work, error)
 	// concurrent says that the work gets a goroutine of its own.
 	concurrent bool
+	// query says that the work only reads, so that it can wait for its turn.
+	query bool
 }
 
-// work finishes a request and gives its result, encoded by protocol.Marshal.
-type work func() (json.RawMessage, error)
+// work finishes a request and gives its result. A json.RawMessage is sent as it is.
+type work func() (any, error)
 
 // ordered serves a quick method. The next request is read only when it has returned.
 func ordered[P, R any](method protocol.Method[P, R], handle func(P) (R, error)) route {
-	return preEncoded(method, func(params P) (json.RawMessage, error) { return encode(handle(params)) })
+	return route{method: method.Name, start: func(_ context.Context, _, raw json.RawMessage) (work, error) {
+		params, err := decodeParams[P](raw)
+		return func() (any, error) { return handle(params) }, err
+	}}
 }
 
 // preEncoded is ordered for a handler whose result already came from protocol.Marshal.
 func preEncoded[P, R any](method protocol.Method[P, R], handle func(P) (json.RawMessage, error)) route {
-	return route{method: method.Name, start: func(_ context.Context, _, raw json.RawMessage) (work, error) {
-		params, err := decodeParams[P](raw)
-		return func() (json.RawMessage, error) { return handle(params) }, err
-	}}
+	return ordered(protocol.Method[P, json.RawMessage]{Name: method.Name}, handle)
 }
 
 // slow serves a method that waits. prepare runs in arrival order; the function
@@ -70,7 +72,7 @@ func slow[P, R any](
 			return nil, err
 		}
 		finish, err := prepare(ctx, id, params)
-		return func() (json.RawMessage, error) { return encode(finish()) }, err
+		return func() (any, error) { return finish() }, err
 	}}
 }
 
@@ -87,9 +89,9 @@ func decodeParams[P any](raw json.RawMessage) (params P, err error) {
 	return params, err
 }
 
-func encode[R any](result R, err error) (json.RawMessage, error) {
-	if err != nil {
-		return nil, err
+func encode(result any) (json.RawMessage, error) {
+	if encoded, ok := result.(json.RawMessage); ok {
+		return encoded, nil
 	}
 	encoded, err := protocol.Marshal(result)
 	if err != nil {

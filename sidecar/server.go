@@ -56,6 +56,9 @@ type server struct {
 
 	changes  changes
 	inflight inflight
+	// While the host is not reading, replying lets one slow request wait with an encoded
+	// reply, and querying keeps more than maxQueries from building theirs.
+	replying, querying chan struct{}
 	// shutdownAsked belongs to the reader goroutine.
 	shutdownAsked bool
 	// lastReply answers sidecar/shutdown, after everything else.
@@ -115,6 +118,7 @@ func newServer(out io.Writer, options Options) *server {
 		options.Log = io.Discard
 	}
 	s := &server{options: options, routes: map[string]route{}, out: newOutbox(out), log: newOutbox(options.Log)}
+	s.replying, s.querying = make(chan struct{}, 1), make(chan struct{}, maxQueries)
 	s.host = newHost(s.out, s.logf)
 	s.catalog = catalog.NewStore(options.Home, options.DataDir)
 	s.profiles = profile.NewSource(options.ProfilePath, options.ProfileRequired, options.Environ)
