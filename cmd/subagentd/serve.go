@@ -23,6 +23,7 @@ func serve(flags serveFlags) int {
 	// Unhandled, a write to a closed stdout would kill us before our children.
 	// signal.Ignore won't do: the children would inherit it.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	logStacksOnSignal()
 
 	hostGone, err := hostwatch.Watch(ctx, os.Stdout, flags.parentPID)
 	if err != nil {

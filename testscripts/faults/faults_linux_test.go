@@ -1,0 +1,144 @@
+package faults
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/subagentd/subagentd/testscripts/internal/harness"
+)
+
+var (
+	seeds = flag.Int("seeds", 12, "how many stories to tell")
+	first = flag.Int("first", 1, "the first story's seed")
+)
+
+const (
+	// together exceeds the usual number of cores, since a story mostly waits.
+	together = 4
+	// enoughForAll is a number of seeds in which every fault fires.
+	enoughForAll = 100
+	nobody       = 65534
+)
+
+var faultNames = []string{
+	"model reset", "model stall", "model truncation", "model broken arguments", "model 429",
+	"mcp crash", "mcp hang", "product crash", "product hang",
+	"disk full", "disk read-only", "kill -9", "kill -9 in a run", "kill -9 before a write's reply",
+}
+
+// tally counts the faults that took effect, and the checks that had something to check.
+type tally struct {
+	mu     sync.Mutex
+	counts map[string]int
+}
+
+func (t *tally) add(name string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.counts[name]++
+}
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+func TestFaults(t *testing.T) {
+	binary := harness.Binary(t)
+	if os.Getuid() == 0 {
+		runUnprivileged(t, binary)
+		return
+	}
+	patience, err := time.ParseDuration(cmp.Or(os.Getenv("SUBAGENTD_TEST_TIMEOUT"), "30s"))
+	if err != nil {
+		t.Fatal("SUBAGENTD_TEST_TIMEOUT:", err)
+	}
+	fired := &tally{counts: map[string]int{}}
+	todo := make(chan int)
+	var telling sync.WaitGroup
+	for range together {
+		telling.Go(func() {
+			for seed := range todo {
+				if !t.Run(strconv.Itoa(seed), func(t *testing.T) { newStory(t, binary, seed, patience, fired).tell() }) {
+					t.Errorf("replay: go test ./testscripts/faults -count=1 -v -first %d -seeds 1", seed)
+				}
+			}
+		})
+	}
+	for i := range *seeds {
+		todo <- *first + i
+	}
+	close(todo)
+	telling.Wait()
+	if left := settle(patience, func() []string { return processesOf(binary) }); left != nil {
+		t.Errorf("process leak: watchdogs outlived their sidecars: %v", left)
+	}
+
+	var table strings.Builder
+	for _, name := range faultNames {
+		fmt.Fprintf(&table, "\n%7d  %s", fired.counts[name], name)
+		if *seeds >= enoughForAll && fired.counts[name] == 0 {
+			t.Errorf("%s never fired", name)
+		}
+	}
+	for _, name := range []string{"replies", "writes", "sessions", "journals", "exact usages", "bounded usages"} {
+		fmt.Fprintf(&table, "\n%7d  %s checked", fired.counts[name], name)
+	}
+	t.Logf("in %d seeds from %d:%s", *seeds, *first, &table)
+}
+
+// runUnprivileged repeats the test as nobody, because no folder is read-only to root.
+func runUnprivileged(t *testing.T, binary string) {
+	dir, err := os.MkdirTemp("", "subagentd-faults") // The parent of t.TempDir is private.
+	must(t, err)
+	defer os.RemoveAll(dir)
+	if err := os.Chown(dir, nobody, nobody); err != nil {
+		t.Skip("needs a user other than root:", err)
+	}
+	self, err := os.Executable()
+	must(t, err)
+	for name, from := range map[string]string{"faults.test": self, "given": binary} {
+		program, err := os.ReadFile(from)
+		must(t, err)
+		must(t, os.WriteFile(filepath.Join(dir, name), program, 0o755))
+		must(t, os.Chmod(filepath.Join(dir, name), 0o755))
+	}
+	cmd := exec.CommandContext(t.Context(), filepath.Join(dir, "faults.test"), "-test.v", fmt.Sprint("-seeds=", *seeds), fmt.Sprint("-first=", *first))
+	cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}, Pdeathsig: syscall.SIGKILL}
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "TMPDIR=" + dir, "SUBAGENTD_TEST_BINARY=" + filepath.Join(dir, "given"),
+		"SUBAGENTD_TEST_TIMEOUT=" + os.Getenv("SUBAGENTD_TEST_TIMEOUT"),
+	}
+	output, err := cmd.CombinedOutput()
+	for line := range strings.Lines(string(output)) {
+		if !strings.HasPrefix(line, "===") && !strings.Contains(line, "--- PASS") {
+			fmt.Fprint(t.Output(), line)
+		}
+	}
+	must(t, err)
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// settle polls until look finds nothing, and returns what is left when patience ends.
+func settle(patience time.Duration, look func() []string) []string {
+	deadline := time.Now().Add(patience)
+	for pause := time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {
+		if left := look(); left == nil || time.Now().After(deadline) {
+			return left
+		}
+		time.Sleep(pause)
+	}
+}
