@@ -17,8 +17,28 @@ type Usage struct {
 	Incomplete bool `json:"incomplete,omitempty"`
 }
 
-// Add returns the sum of both.
+// maxAmount is far above any real count or cost, and far below where a sum overflows.
+const maxAmount = 1e15
+
+// Plausible turns tokens or a cost that cannot be true into unknown ones. A negative figure
+// would refill a budget, and an infinite one cannot be written as JSON.
+func (u Usage) Plausible() Usage {
+	if absurd(u.Cost) {
+		u.Cost, u.Incomplete = nil, true
+	}
+	if absurd(u.InputTokens) || absurd(u.OutputTokens) || absurd(u.CacheReadTokens) || absurd(u.CacheWriteTokens) || absurd(u.TotalTokens) {
+		return Usage{Cost: u.Cost, Turns: u.Turns, Incomplete: true}
+	}
+	return u
+}
+
+func absurd[N int64 | float64](amount *N) bool {
+	return amount != nil && (*amount < 0 || *amount > maxAmount)
+}
+
+// Add returns the sum of what is plausible in both.
 func (u Usage) Add(other Usage) Usage {
+	u, other = u.Plausible(), other.Plausible()
 	partlyPriced := u.TotalTokens != nil && other.TotalTokens != nil && (u.Cost == nil) != (other.Cost == nil)
 	return Usage{
 		InputTokens:      addKnown(u.InputTokens, other.InputTokens),

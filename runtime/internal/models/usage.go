@@ -14,6 +14,7 @@ func price(usage protocol.Usage, prices *protocol.Prices) protocol.Usage {
 		return usage // Every attempt was refused, so a sum lacks nothing.
 	}
 	usage.TotalTokens = totalTokens(usage)
+	usage = usage.Plausible()
 	usage.Incomplete = usage.Incomplete || usage.InputTokens == nil || usage.OutputTokens == nil
 	if prices != nil && usage.TotalTokens != nil {
 		// Each product is rounded by itself, or arm64 would fuse it and give another sum.
@@ -23,7 +24,7 @@ func price(usage protocol.Usage, prices *protocol.Prices) protocol.Usage {
 		usage.Cost = new((cost(usage.InputTokens, &prices.Input) + cost(usage.OutputTokens, &prices.Output) +
 			cost(usage.CacheReadTokens, prices.CacheRead) + cost(usage.CacheWriteTokens, prices.CacheWrite)) / 1e6)
 	}
-	return usage
+	return usage.Plausible()
 }
 
 // lostUsage says whether a broken attempt may have cost more than it reported. The Messages API

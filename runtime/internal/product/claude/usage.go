@@ -48,5 +48,5 @@ func (s *stream) usage() protocol.Usage {
 	} else if usage.Cost != nil && *usage.Cost == 0 {
 		usage.Cost = nil // no tokens were reported, so this is no price of anything
 	}
-	return usage
+	return usage.Plausible()
 }
