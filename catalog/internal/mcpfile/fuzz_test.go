@@ -1,13 +1,15 @@
 package mcpfile
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 )
 
-func FuzzParse(f *testing.F) {
+// FuzzServers checks that any server which is read can be edited and removed, leaving the others as they were.
+func FuzzServers(f *testing.F) {
 	for _, seed := range []string{
 		`{"command":["npx","-y"],"args":[1],"env":{"A":"${B:-c}"}}`,
 		"{\"mcpServers\":{\"a\":{\"url\":\"https://u:p@h/?k=v\" // why\n},\"b\":{\"type\":\"local\",\"command\":\"x\",},}}",
@@ -36,6 +38,11 @@ func FuzzParse(f *testing.F) {
 			after := Parse(string(edited), "stem")
 			if len(after) != len(entries) {
 				t.Fatalf("%d servers became %d in %s", len(entries), len(after), edited)
+			}
+			for j, other := range entries {
+				if j != i && ((after[j].Fault == nil) != (other.Fault == nil) || !reflect.DeepEqual(after[j].Config, other.Config)) {
+					t.Fatalf("editing %q changed %+v to %+v", entry.Config.ID, other, after[j])
+				}
 			}
 			if got := after[i].Config; got.Command != next.Command || got.URL != next.URL || got.Env["K"] != value ||
 				next.Command != "" && !slices.Equal(got.Args, next.Args) {

@@ -8,11 +8,12 @@ import (
 	"testing/iotest"
 )
 
-func FuzzReadLines(f *testing.F) {
+func TestReadLinesByteByByte(t *testing.T) {
 	const limit = 100
-	f.Add("\uFEFF{}\r\n\r\n{\"a\":1}")
-	f.Add("{}\n" + strings.Repeat("x", limit-1) + "\n" + strings.Repeat("x", limit) + "\n{}\n")
-	f.Fuzz(func(t *testing.T, stream string) {
+	for _, stream := range []string{
+		"\uFEFF{}\r\n\r\n{\"a\":1}",
+		"{}\n" + strings.Repeat("x", limit-1) + "\n" + strings.Repeat("x", limit) + "\n{}\n",
+	} {
 		var want, got []string
 		var wantErr error
 		for line := range strings.Lines(stream) {
@@ -31,5 +32,5 @@ func FuzzReadLines(f *testing.F) {
 		if !errors.Is(err, wantErr) || !slices.Equal(got, want) {
 			t.Fatalf("got %q, %v; want %q, %v", got, err, want, wantErr)
 		}
-	})
+	}
 }

@@ -108,12 +108,14 @@ func TestContextFollowsCompactionAndBranch(t *testing.T) {
 	}
 }
 
-func FuzzRead(f *testing.F) {
+// FuzzSession checks that any file can be listed, redacted and continued.
+func FuzzSession(f *testing.F) {
 	path, _ := record(f)
 	f.Add(must(os.ReadFile(path)))
 	for _, entries := range []string{
 		`{"type":"message","id":"a","parentId":"b"}` + "\n" + `{"type":"compaction","id":"b","parentId":"a","firstKeptEntryId":"b"}`,
 		`{"type":"message","message":{"role":"toolResult","toolName":"subagent","content":null,"details":{"results":[{"usage":{"input":1}},null]}}}`,
+		strings.Repeat(`{"type":"message","message":{"role":"assistant","usage":{"input":9223372036854775807,"cost":{"total":1e308}}}}`+"\n", 2),
 		`{"type":"custom","customType":"subagentd-end","data":{"sessionId":"s","usage":{"turns":1}},"k":"\u0073ecret\\"}`,
 	} {
 		f.Add([]byte(`{"type":"session","id":"s"}` + "\n" + entries))
@@ -131,6 +133,11 @@ func FuzzRead(f *testing.F) {
 		}
 		if _, err := protocol.Marshal(summarize(file).row); err != nil {
 			t.Fatal(err)
+		}
+		const more = "\n" + `{"type":"message","id":"added by the test","message":{"role":"user","content":"more"}}`
+		longer := must(parse("f", strings.NewReader(string(data)+more)))
+		if said := longer.Context().Messages; len(longer.Entries) != len(file.Entries)+1 || len(said) == 0 || said[len(said)-1].Text() != "more" {
+			t.Fatalf("an added message gave %+v", said)
 		}
 		for _, entry := range file.Entries {
 			clean := RedactStrings(entry.Raw, func(text string) string { return strings.ReplaceAll(text, "secret", `"`) })

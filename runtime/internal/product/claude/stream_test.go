@@ -23,7 +23,7 @@ const session = `{"type":"system","subtype":"init","model":"m","permissionMode":
 {"type":"assistant","message":{"id":"b","content":"done"}}
 {"type":"result","subtype":"success","result":"done","total_cost_usd":1,"modelUsage":{"m":{"inputTokens":20}}}`
 
-// FuzzStream checks what must hold for any output: no panic, no empty message, tokens that add up,
+// FuzzStream checks what must hold for any output: no empty message, tokens that add up,
 // an answer that ends as the result does, and nothing changed by messages of unknown types.
 func FuzzStream(f *testing.F) {
 	lines := strings.Split(session, "\n")
@@ -33,16 +33,24 @@ func FuzzStream(f *testing.F) {
 		f.Add([]byte(strings.Join(lines[i:], "\n")))
 	}
 	f.Add([]byte(`{"type":"user","message":{"content":[{"type":"tool_result","content":7},null]}}` + "\n" + `{"type":"result","is_error":"yes"}`))
+	f.Add([]byte(`{"type":"result","total_cost_usd":-1,"modelUsage":{"m":{"inputTokens":-1}}}`))
+	f.Add([]byte(`{"type":"result","modelUsage":{"m":{"inputTokens":9223372036854775807,"outputTokens":1}}}`))
 	f.Fuzz(func(t *testing.T, output []byte) {
 		plain, s := parse(t, output, "")
 		if u := plain.Usage; u.TotalTokens != nil && *u.TotalTokens != *u.InputTokens+*u.OutputTokens+*u.CacheReadTokens+*u.CacheWriteTokens {
 			t.Errorf("the tokens don't add up to %d", *u.TotalTokens)
 		}
+		if u := plain.Usage; u.TotalTokens != nil && min(*u.TotalTokens, *u.InputTokens, *u.OutputTokens, *u.CacheReadTokens, *u.CacheWriteTokens) < 0 || u.Cost != nil && *u.Cost < 0 {
+			t.Error("negative usage would refill a budget")
+		}
 		if r := s.result; r != nil && !r.failed() && !strings.Contains(plain.Output, strings.TrimSpace(r.Text)) {
 			t.Errorf("the output %q lacks the result %q", plain.Output, r.Text)
 		}
 		mixed, _ := parse(t, output, `{"type":"novel","message":7,"result":[],"event":"x"}`)
-		want, _ := json.Marshal(plain)
+		want, err := json.Marshal(plain)
+		if err != nil {
+			t.Fatalf("the result cannot be sent: %v", err)
+		}
 		if got, _ := json.Marshal(mixed); !bytes.Equal(got, want) {
 			t.Errorf("unknown messages changed %s to %s", want, got)
 		}

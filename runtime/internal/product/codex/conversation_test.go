@@ -30,6 +30,7 @@ func FuzzConversation(f *testing.F) {
 		`{"id":{"a":[1]},"method":"item/tool/requestUserInput"}`,
 		`{"method":"item/agentMessage/delta","params":{"threadId":"t","delta":"a"}}`,
 		`{"method":"thread/tokenUsage/updated","params":{"tokenUsage":{"total":{"inputTokens":1,"cachedInputTokens":5}}}}`,
+		`{"method":"thread/tokenUsage/updated","params":{"threadId":"t","tokenUsage":{"total":{"inputTokens":9,"outputTokens":-1,"totalTokens":8}}}}`,
 		`{"method":"error","params":{"threadId":"t","willRetry":true,"error":{"codexErrorInfo":{"a":{"httpStatusCode":401}}}}}`,
 		`{"method":"turn/completed","params":{"threadId":"t","turn":{"status":"completed"}}}`,
 		`{"method":"turn/completed","params":{"threadId":"t","turn":7}}`,
@@ -69,8 +70,10 @@ func FuzzConversation(f *testing.F) {
 				t.Fatalf("succeeded at %s", line)
 			}
 		}
-		if usage := c.result().Usage; usage.Cost != nil || (usage.Turns == 0) != (usage.TotalTokens == nil) {
+		if usage := c.result().Usage; usage.Cost != nil || !usage.Incomplete && (usage.Turns == 0) != (usage.TotalTokens == nil) {
 			t.Fatalf("usage is %+v", usage)
+		} else if usage.TotalTokens != nil && min(*usage.TotalTokens, *usage.InputTokens, *usage.OutputTokens, *usage.CacheReadTokens) < 0 {
+			t.Fatal("negative usage would refill a budget")
 		}
 	})
 }

@@ -1,0 +1,11 @@
+package completions
+
+import (
+	"testing"
+
+	"github.com/subagentd/subagentd/testscripts/jsoncheck"
+)
+
+func TestJSONLibrariesAgree(t *testing.T) {
+	jsoncheck.Types(t, request{}, chunk{}, detail{})
+}

@@ -1,0 +1,11 @@
+package responses
+
+import (
+	"testing"
+
+	"github.com/subagentd/subagentd/testscripts/jsoncheck"
+)
+
+func TestJSONLibrariesAgree(t *testing.T) {
+	jsoncheck.Types(t, event{}, item{}, functionCall{}, reasoning{})
+}
