@@ -1,7 +1,6 @@
 package protocol
 
 import (
-	"bytes"
 	"errors"
 	"maps"
 	"slices"
@@ -103,7 +102,7 @@ func parseMessage(line []byte) (Message, error) {
 }
 
 func parseObject(line []byte) (map[string]json.RawMessage, *Error) {
-	if bytes.Count(line, []byte("["))+bytes.Count(line, []byte("{")) > MaxDepth && skim(line).maxDepth > MaxDepth {
+	if DeeperThan(line, MaxDepth) {
 		return nil, Errorf(CodeLimitExceeded, "the line nests deeper than %d levels", MaxDepth)
 	}
 	if !utf8.Valid(line) {

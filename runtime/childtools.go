@@ -73,6 +73,9 @@ func (c *child) executeTool(ctx context.Context, call llm.Block) tool.Result {
 	if found < 0 {
 		return c.refuse(call, c.unavailable(call.Name))
 	}
+	if protocol.DeeperThan([]byte(call.Arguments), protocol.MaxValueDepth) {
+		return tool.Failf("the arguments nest deeper than %d levels; call %s again with simpler ones", protocol.MaxValueDepth, call.Name)
+	}
 	if !json.Valid([]byte(call.Arguments)) {
 		return tool.Failf("the arguments are not valid JSON; call %s again with one JSON object", call.Name)
 	}
@@ -105,7 +108,7 @@ func (c *child) unavailable(name string) string {
 // shownInput is a call's arguments for the host: as they are, or as a string when they are no JSON.
 func (r *run) shownInput(call llm.Block) json.RawMessage {
 	arguments := r.profile.Redact(call.Arguments)
-	if json.Valid([]byte(arguments)) {
+	if protocol.Embeddable([]byte(arguments)) {
 		return json.RawMessage(arguments)
 	}
 	quoted, _ := json.Marshal(arguments) // A string always encodes.

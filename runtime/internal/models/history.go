@@ -86,7 +86,7 @@ func (r *repairer) call(block llm.Block, own bool) llm.Block {
 	block.Name = block.Name[:min(len(block.Name), 64)]
 	if blank(block.Arguments) {
 		block.Arguments = "{}"
-	} else if !wire.IsObject(block.Arguments) {
+	} else if !wire.IsObject(block.Arguments) || protocol.DeeperThan([]byte(block.Arguments), protocol.MaxValueDepth) {
 		// Servers parse past arguments. Wrapped, they still show the model its mistake.
 		quoted, _ := json.Marshal(block.Arguments) // A string always encodes.
 		block.Arguments = `{"invalid_json":` + string(quoted) + `}`

@@ -3,8 +3,6 @@ package session
 import (
 	"bytes"
 
-	json "github.com/goccy/go-json"
-
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
 )
@@ -34,7 +32,7 @@ func storedBlock(from llm.Block, redact func(string) string) block {
 		}
 	case llm.BlockToolCall:
 		stored.ID, stored.Name, stored.Signature = from.ID, redact(from.Name), redact(from.Signature)
-		if arguments := bytes.TrimSpace([]byte(from.Arguments)); bytes.HasPrefix(arguments, []byte("{")) && json.Valid(arguments) {
+		if arguments := bytes.TrimSpace([]byte(from.Arguments)); bytes.HasPrefix(arguments, []byte("{")) && protocol.Embeddable(arguments) {
 			stored.Arguments = RedactStrings(arguments, redact)
 		} else {
 			stored.Arguments, stored.InvalidArguments = []byte("{}"), redact(string(arguments))

@@ -139,7 +139,7 @@ func parse(path string, source io.Reader) (*File, error) {
 
 func (f *File) add(line []byte) bool {
 	var entry Entry
-	if line[0] != '{' || !json.Valid(line) {
+	if line[0] != '{' || protocol.DeeperThan(line, protocol.MaxDepth) || !json.Valid(line) {
 		return false
 	}
 	if json.Unmarshal(line, &entry) != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/clip"
 )
 
@@ -20,6 +21,9 @@ var fence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?
 // Parse finds the JSON value in an answer and validates it. Numbers keep their spelling.
 func (s *Schema) Parse(answer string) ([]byte, error) {
 	text := locate(strings.TrimSpace(strings.TrimPrefix(answer, "\uFEFF")))
+	if protocol.DeeperThan([]byte(text), protocol.MaxValueDepth) {
+		return nil, fmt.Errorf("it nests deeper than %d levels", protocol.MaxValueDepth)
+	}
 	var value any
 	if err := json.Unmarshal([]byte(text), &value); err != nil {
 		return nil, fmt.Errorf("it is not JSON: %w", err)

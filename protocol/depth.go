@@ -1,0 +1,19 @@
+package protocol
+
+import (
+	"bytes"
+
+	json "github.com/goccy/go-json"
+)
+
+// MaxValueDepth is how deeply JSON that a model wrote may nest. JSON parsers give up at some depth,
+// so a value that is valid alone can make the event, request or session line around it unreadable.
+const MaxValueDepth = MaxDepth / 2
+
+// Embeddable reports whether data is JSON that may be put inside a message as it is.
+func Embeddable(data []byte) bool { return !DeeperThan(data, MaxValueDepth) && json.Valid(data) }
+
+// DeeperThan reports whether the arrays and objects of data nest more than that many levels.
+func DeeperThan(data []byte, levels int) bool {
+	return bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > levels && skim(data).maxDepth > levels
+}
