@@ -11,6 +11,7 @@ import (
 
 const (
 	sidecarPackage = "github.com/subagentd/subagentd/cmd/subagentd"
+	modelPackage   = "./internal/model"
 	emptyPackage   = "./testdata/empty"
 )
 
@@ -27,6 +28,7 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	defer os.RemoveAll(binDir)
+	defer stopModel()
 	m.Run()
 }
 
@@ -35,6 +37,9 @@ func build(b *testing.B, pkg string) string {
 	b.Helper()
 	if path, ok := built[pkg]; ok {
 		return path
+	}
+	if given := os.Getenv("SUBAGENTD_TEST_BINARY"); given != "" && pkg == sidecarPackage {
+		return given
 	}
 	path := filepath.Join(binDir, filepath.Base(pkg))
 	if goruntime.GOOS == "windows" {

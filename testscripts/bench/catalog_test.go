@@ -14,44 +14,35 @@ const (
 	manyServers = 20
 )
 
-// BenchmarkLargeCatalog sets a warm launch beside the least that freshness seems to ask: listing
-// the folders and stating each document.
-func BenchmarkLargeCatalog(b *testing.B) {
-	for _, skills := range []int{manySkills, 10 * manySkills} {
-		b.Run(fmt.Sprintf("skills=%d", skills), func(b *testing.B) {
-			w := newWorkspace(b, fullCatalog)
-			w.addSkillsAndServers(b, skills)
-			c := spawn(b, build(b, sidecarPackage), w)
-			whole := w.launchRequest(b, "")
-			want := c.exchange(whole)
-			conditional := w.launchRequest(b, w.checkLaunch(b, want).Revision)
-			rows := result[struct{ Skills, MCPServers []struct{ ID string } }](b, want)
-			if len(rows.Skills) != skills || len(rows.MCPServers) != manyServers {
-				b.Fatalf("the launch has %d skills and %d servers", len(rows.Skills), len(rows.MCPServers))
-			}
-			var launches, unchanged, floor samples
-			for b.Loop() {
-				start := time.Now()
-				reply := c.exchange(whole)
-				launches.addMillisecondsSince(start)
-				start = time.Now()
-				short := c.exchange(conditional)
-				unchanged.addMillisecondsSince(start)
-				start = time.Now()
-				files := w.listAndStat(b)
-				floor.addMillisecondsSince(start)
-				if !bytes.Equal(reply, want) || !result[launch](b, short).Unchanged || files != fullCatalog+skills+manyServers {
-					b.Fatalf("the catalog changed: %d files, %s", files, short)
-				}
-			}
-			c.hangUp()
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(launches.median(), "launch-ms")
-			b.ReportMetric(unchanged.median(), "unchanged-ms")
-			b.ReportMetric(floor.median(), "stat-ms")
-			b.ReportMetric(launches.median()/floor.median(), "ratio")
-			b.ReportMetric(float64(len(want)), "reply-bytes")
-		})
+// measureWarmLaunch sets a launch beside the least that freshness asks: listing the folders and stating each document.
+func measureWarmLaunch(b *testing.B, t *table) {
+	w := newWorkspace(b, fullCatalog)
+	w.addSkillsAndServers(b, manySkills)
+	c := spawn(b, build(b, sidecarPackage), w)
+	line := w.launchRequest(b, "")
+	want := c.exchange(line)
+	w.checkLargeLaunch(b, want, manySkills)
+	var launches, floor samples
+	for range rounds(b, 500) {
+		start := time.Now()
+		reply := c.exchange(line)
+		launches.addMillisecondsSince(start)
+		start = time.Now()
+		files := w.listAndStat(b)
+		floor.addMillisecondsSince(start)
+		if !bytes.Equal(reply, want) || files != fullCatalog+manySkills+manyServers {
+			b.Fatalf("the catalog changed: %d files, %s", files, reply)
+		}
+	}
+	c.hangUp()
+	t.atMostTimes("Warm launch: 16 subagents, 200 skills, 20 servers", ms(launches), "list and `stat`", ms(floor), 1.5, "")
+}
+
+func (w workspace) checkLargeLaunch(b *testing.B, reply []byte, skills int) {
+	w.checkLaunch(b, reply)
+	rows := result[struct{ Skills, MCPServers []struct{ ID string } }](b, reply)
+	if len(rows.Skills) != skills || len(rows.MCPServers) != manyServers {
+		b.Fatalf("the launch has %d skills and %d servers", len(rows.Skills), len(rows.MCPServers))
 	}
 }
 

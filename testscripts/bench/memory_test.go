@@ -2,55 +2,99 @@ package bench
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
+	"path/filepath"
 	goruntime "runtime"
+	"strconv"
 	"strings"
-	"testing"
+	"time"
 )
 
-// BenchmarkIdleMemory reads the resident set of a sidecar that waits for its next request.
-func BenchmarkIdleMemory(b *testing.B) {
-	w := newWorkspace(b, fullCatalog)
-	for _, launches := range []int{1, 1000} {
-		b.Run(fmt.Sprintf("launches=%d", launches), func(b *testing.B) {
-			sidecar, line := build(b, sidecarPackage), w.launchRequest(b, "")
-			var resident samples
-			for b.Loop() {
-				c := spawn(b, sidecar, w)
-				for range launches {
-					w.checkLaunch(b, c.exchange(line))
-				}
-				resident = append(resident, c.residentMiB())
-				c.hangUp()
-			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(resident.median(), "resident-MiB")
-		})
-	}
+// idleMiB is the resident set after two seconds without a request.
+func (c *client) idleMiB() float64 {
+	time.Sleep(2 * time.Second)
+	return c.residentMiB()
 }
 
 func (c *client) residentMiB() float64 {
-	pid := c.cmd.Process.Pid
-	var kibibytes string
+	pid := strconv.Itoa(c.cmd.Process.Pid)
+	var cmd *exec.Cmd
 	switch goruntime.GOOS {
 	case "linux":
-		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-		check(c.b, err)
-		_, kibibytes, _ = strings.Cut(string(status), "VmRSS:")
+		return c.statusMiB("VmRSS")
 	case "windows":
-		kibibytes = c.output("powershell", "-NoProfile", "-Command", fmt.Sprintf("(Get-Process -Id %d).WorkingSet64 -shr 10", pid))
+		cmd = exec.CommandContext(c.b.Context(), "powershell", "-NoProfile", "-Command", "(Get-Process -Id "+pid+").WorkingSet64 -shr 10")
 	default:
-		kibibytes = c.output("ps", "-o", "rss=", "-p", fmt.Sprint(pid))
+		cmd = exec.CommandContext(c.b.Context(), "ps", "-o", "rss=", "-p", pid)
 	}
+	output, err := cmd.Output()
+	check(c.b, err)
+	return c.parseKiB(string(output))
+}
+
+// peakMiB is the kernel's high-water mark of the resident set, and NaN outside Linux.
+func (c *client) peakMiB() float64 {
+	if goruntime.GOOS != "linux" {
+		return math.NaN()
+	}
+	return c.statusMiB("VmHWM")
+}
+
+func (c *client) statusMiB(field string) float64 {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", c.cmd.Process.Pid))
+	check(c.b, err)
+	_, rest, _ := strings.Cut(string(status), field+":")
+	return c.parseKiB(rest)
+}
+
+func (c *client) parseKiB(text string) (mebibytes float64) {
 	var size float64
-	_, err := fmt.Sscan(kibibytes, &size)
+	_, err := fmt.Sscan(text, &size)
 	check(c.b, err)
 	return size / 1024
 }
 
-func (c *client) output(program string, args ...string) string {
-	output, err := exec.CommandContext(c.b.Context(), program, args...).Output()
-	check(c.b, err)
-	return string(output)
+// watchTreeMemory samples the process and its children until the returned function is called for the peak.
+func (c *client) watchTreeMemory() (peakMiB func() float64) {
+	stop, result := make(chan struct{}), make(chan float64, 1)
+	go func() {
+		peak := 0.0
+		for tick := time.Tick(50 * time.Millisecond); ; {
+			select {
+			case <-tick:
+				peak = max(peak, treeMiB(c.cmd.Process.Pid))
+			case <-stop:
+				result <- peak
+				return
+			case <-c.b.Context().Done():
+				return
+			}
+		}
+	}()
+	return func() float64 {
+		close(stop)
+		return <-result
+	}
+}
+
+// treeMiB counts mapped files once, since every process maps the same node.
+func treeMiB(root int) float64 {
+	files, _ := filepath.Glob("/proc/[0-9]*/stat")
+	var private, mapped int
+	for _, file := range files {
+		stat, _ := os.ReadFile(file) // The process may have ended.
+		var state string
+		var pid, parent, size, resident, shared int
+		_, _ = fmt.Sscan(string(stat), &pid)
+		_, _ = fmt.Sscan(string(stat[strings.LastIndexByte(string(stat), ')')+1:]), &state, &parent)
+		if pid != root && parent != root {
+			continue
+		}
+		pages, _ := os.ReadFile(file + "m")
+		_, _ = fmt.Sscan(string(pages), &size, &resident, &shared)
+		private, mapped = private+resident-shared, max(mapped, shared)
+	}
+	return float64((private+mapped)*os.Getpagesize()) / (1 << 20)
 }

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"bytes"
 	"fmt"
 	"path/filepath"
 	"testing"
@@ -35,15 +34,6 @@ func newConfiguredWorkspace(b *testing.B) workspace {
 	}
 	c.hangUp()
 	return w
-}
-
-// exchangeAmidEvents skips the notifications that precede a reply.
-func (c *client) exchangeAmidEvents(line []byte) []byte {
-	reply := c.exchange(line)
-	for bytes.Contains(reply, []byte(`"method":"pluginChanged"`)) {
-		reply = c.readLine()
-	}
-	return reply
 }
 
 // BenchmarkResolve times the look-up of stored overrides, which each run makes once.

@@ -10,11 +10,16 @@ import (
 type samples []float64
 
 func (s *samples) addMillisecondsSince(start time.Time) {
-	*s = append(*s, float64(time.Since(start))/float64(time.Millisecond))
+	*s = append(*s, millisecondsSince(start))
 }
 
-// percentile uses the nearest rank.
+func millisecondsSince(start time.Time) float64 { return time.Since(start).Seconds() * 1000 }
+
+// percentile uses the nearest rank. It is NaN without samples.
 func (s samples) percentile(p float64) float64 {
+	if len(s) == 0 {
+		return math.NaN()
+	}
 	sorted := slices.Sorted(slices.Values(s))
 	return sorted[int(math.Ceil(p/100*float64(len(sorted))))-1]
 }

@@ -5,45 +5,55 @@ import (
 	"time"
 )
 
-// BenchmarkSpawn times spawn to first reply. An empty program takes turns with
-// the sidecar, so that both meet the same load and their ratio carries over.
-func BenchmarkSpawn(b *testing.B) {
+// measureSpawnAndIdle lets the sidecar, an empty program and pi take turns, so that all meet the same load.
+func measureSpawnAndIdle(b *testing.B, t *table) {
+	const spawnsPerPi = 30
 	w := newWorkspace(b, fullCatalog)
-	b.Run("health", func(b *testing.B) {
-		measureSpawn(b, w, request(b, "sidecar/health", nil), func(reply []byte) {
-			if !result[struct{ OK bool }](b, reply).OK {
-				b.Fatalf("unhealthy: %s", reply)
-			}
-		})
-	})
-	b.Run("launch", func(b *testing.B) {
-		measureSpawn(b, w, w.launchRequest(b, ""), func(reply []byte) { w.checkLaunch(b, reply) })
-	})
-	b.Run("configured", func(b *testing.B) {
-		w := newConfiguredWorkspace(b)
-		measureSpawn(b, w, w.launchRequest(b, ""), func(reply []byte) { w.checkLaunch(b, reply) })
-	})
+	sidecar, empty, pi := build(b, sidecarPackage), build(b, emptyPackage), findPi(b, w)
+	health, launch := request(b, "sidecar/health", nil), w.launchRequest(b, "")
+	var ours, oursLaunch, floor, theirs, oursIdle, theirsIdle samples
+	for range rounds(b, 5) {
+		for range spawnsPerPi {
+			start := time.Now()
+			c := spawn(b, empty, w)
+			c.readLine()
+			floor.addMillisecondsSince(start)
+			c.hangUp()
+
+			start = time.Now()
+			c = spawn(b, sidecar, w)
+			reply := c.exchange(health)
+			ours.addMillisecondsSince(start)
+			c.hangUp()
+			checkHealth(b, reply)
+
+			start = time.Now()
+			c = spawn(b, sidecar, w)
+			reply = c.exchange(launch)
+			oursLaunch.addMillisecondsSince(start)
+			c.hangUp()
+			w.checkLaunch(b, reply)
+		}
+		c := spawn(b, sidecar, w)
+		w.checkLaunch(b, c.exchange(launch))
+		oursIdle = append(oursIdle, c.idleMiB())
+		c.hangUp()
+		if pi.missing == "" {
+			start := time.Now()
+			c := pi.start(b)
+			theirs.addMillisecondsSince(start)
+			theirsIdle = append(theirsIdle, c.idleMiB())
+			c.hangUp()
+		}
+	}
+	t.timesLess("Spawn to first reply", ms(ours), "pi", ms(theirs), 150, pi.missing)
+	t.atMostTimes("Spawn to first reply", ms(ours), "empty Go program", ms(floor), 5, "")
+	t.timesLess("Spawn to first launch, 16 subagents", ms(oursLaunch), "pi's first reply", ms(theirs), 150, pi.missing)
+	t.timesLess("Idle memory", mib(oursIdle), "pi", mib(theirsIdle), 6, pi.missing)
 }
 
-func measureSpawn(b *testing.B, w workspace, first []byte, verify func(reply []byte)) {
-	sidecar, empty := build(b, sidecarPackage), build(b, emptyPackage)
-	var ours, floor samples
-	for b.Loop() {
-		start := time.Now()
-		c := spawn(b, empty, w)
-		c.readLine()
-		floor.addMillisecondsSince(start)
-		c.hangUp()
-
-		start = time.Now()
-		c = spawn(b, sidecar, w)
-		reply := c.exchange(first)
-		ours.addMillisecondsSince(start)
-		c.hangUp()
-		verify(reply)
+func checkHealth(b *testing.B, reply []byte) {
+	if !result[struct{ OK bool }](b, reply).OK {
+		b.Fatalf("unhealthy: %s", reply)
 	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(ours.median(), "reply-ms")
-	b.ReportMetric(floor.median(), "empty-ms")
-	b.ReportMetric(ours.median()/floor.median(), "ratio")
 }

@@ -18,19 +18,20 @@ const profile = `defaultModel: local/qwen
 modelProviders:
   local:
     api: openai-completions
-    baseUrl: http://127.0.0.1:11434/v1
-    models: [{id: qwen, contextWindow: 32768}]
+    baseUrl: %s/v1
+    models: [{id: qwen, contextWindow: 1000000}]
 `
 
 // A workspace is a scratch user: a home, a data folder and one project.
 type workspace struct {
 	home, data, project string
 	subagents           int
+	env                 []string
 }
 
 func newWorkspace(b *testing.B, subagents int) workspace {
 	w := workspace{home: b.TempDir(), data: b.TempDir(), project: b.TempDir(), subagents: subagents}
-	writeFile(b, filepath.Join(w.data, "profile.yaml"), profile)
+	writeFile(b, filepath.Join(w.data, "profile.yaml"), fmt.Sprintf(profile, modelURL(b)))
 	writeFile(b, filepath.Join(w.project, "AGENTS.md"), prose(4<<10))
 	for i := range subagents {
 		name := fmt.Sprintf("agent-%02d", i)
