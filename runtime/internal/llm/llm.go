@@ -62,6 +62,8 @@ type Message struct {
 	// Who wrote an assistant message. Signatures go back to that model only.
 	API             protocol.API
 	Provider, Model string
+	// FreshReasoning says that it was written without the reasoning before it, which therefore stays out.
+	FreshReasoning bool
 
 	// Which call a tool result answers.
 	ToolCallID, ToolName string

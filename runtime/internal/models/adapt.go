@@ -20,6 +20,10 @@ type form struct {
 	noThinking bool
 	// keepTools says that the server refuses a history of tool calls unless tools are declared.
 	keepTools bool
+	// staleReasoning says that the server no longer accepts this conversation's reasoning; noReplay, that it never takes any.
+	staleReasoning, noReplay bool
+	// toolsForbidThinking says that the server takes tools only with thinking off.
+	toolsForbidThinking bool
 }
 
 type formKey struct {
@@ -38,7 +42,7 @@ func (c *Caller) recall(key formKey) form {
 }
 
 func (c *Caller) remember(key formKey, worked form) {
-	worked.noImages, worked.noThinking = false, false // These objections were to one conversation.
+	worked.noImages, worked.noThinking, worked.staleReasoning = false, false, false // These objections were to one conversation.
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.learned == nil {
@@ -52,6 +56,7 @@ func (f *form) apply(model profile.Model, request llm.Request) llm.Request {
 	if f.noThinking {
 		request.Thinking = protocol.ThinkingOff
 	}
+	request.Messages = withoutStaleReasoning(request.Messages, f.staleReasoning || f.noReplay)
 	request.Messages = repair(request.Messages, model, !f.noImages && (model.Vision == nil || *model.Vision))
 	if f.withholdsTools(model, request) {
 		request.Tools = nil
@@ -66,7 +71,7 @@ func (f *form) withholdsTools(model profile.Model, request llm.Request) bool {
 }
 
 // adapt changes what the server objected to and says how, or returns "".
-// No change is ever undone, which bounds the attempts.
+// Each quirk is set once and thinking moves towards the default, which bounds the attempts.
 func (f *form) adapt(fault *wire.Fault, model profile.Model, request llm.Request) string {
 	api := model.Endpoint.API
 	set := func(quirk *bool, words ...string) bool {
@@ -87,11 +92,36 @@ func (f *form) adapt(fault *wire.Fault, model profile.Model, request llm.Request
 	case unsupported && slices.ContainsFunc(request.Messages, hasRequiredImage) && wire.Mentions(fault.Complaint, "image", "vision", "multimodal"):
 		fault.Retry, fault.Hint = false, "the task's images were refused; choose a model that takes them"
 		return ""
+	// llama.cpp reports a chat template's objection as its own failure.
+	case api == protocol.APIOpenAICompletions && set(&f.AlternatingRoles, "role 'user' after role 'tool'", "roles must alternate"):
+		return "trying with an assistant message between tool results and the user's"
+	case api == protocol.APIOpenAICompletions && wire.Mentions(fault.Complaint, "tool call id") && set(&f.ShortCallIDs, "length of 9", "length 9"):
+		return "trying with tool call ids of nine characters"
 	case fault.Retry:
 		return ""
+	case hasReasoning(request.Messages) && set(&f.staleReasoning, "bound to a different conversation", "in `thinking` block",
+		"in `redacted_thinking` block", "blocks in the latest assistant message", "invalid_encrypted_content", "could not be verified",
+		"corrupted thought signature"):
+		return "trying without the earlier reasoning, which the server no longer accepts"
+	case api == protocol.APIOpenAICompletions && wire.Mentions(fault.Complaint, "missing", "passed back") && set(&f.StandInReasoning, "reasoning_content"):
+		return "trying with blank reasoning in the turns that have none"
+	case api == protocol.APIOpenAICompletions && set(&f.StandInSignature, "missing a thought_signature"):
+		return "trying with Gemini's stand-in signature on the tool calls that have none"
+	case api == protocol.APIOpenAICompletions && unsupported && hasReasoning(request.Messages) &&
+		set(&f.noReplay, "reasoning_content", "reasoning_details", "property 'reasoning'"):
+		return "trying without sending reasoning back"
+	case api == protocol.APIOpenAICompletions && set(&f.toolsForbidThinking, "set reasoning_effort to 'none'"):
+		f.thinking = protocol.ThinkingOff
+		return "trying with thinking off; this model thinks with tools only over api: openai-responses"
+	case api == protocol.APIAnthropicMessages && f.thinking == protocol.ThinkingOff && set(&f.OffIsBetweenTools, "between_tools"):
+		return "trying with thinking between tool calls only, which is this model's least"
+	case f.thinking == protocol.ThinkingOff && wire.Mentions(fault.Complaint,
+		"thinking.type.disabled", "reasoning is mandatory", "only works in thinking mode", "'none' is not supported", "does not support 'none'"):
+		f.thinking = protocol.ThinkingLow
+		return "trying with thinking low, since this model always thinks; list its thinkingLevels to skip this step"
 	case api == protocol.APIAnthropicMessages && set(&f.FirstAPIVersion, "anthropic-version", "anthropic_version", "api version"):
 		return "trying API version " + messages.FirstAPIVersion
-	case api == protocol.APIAnthropicMessages && set(&f.noThinking, "must start with a thinking block", "expected `thinking`"):
+	case api == protocol.APIAnthropicMessages && set(&f.noThinking, "must start with a thinking block", "expected `thinking`", "must be passed back"):
 		return "trying without thinking, since the last tool calls came without this model's reasoning"
 	case f.withholdsTools(model, request) && set(&f.keepTools, "tool"):
 		return "trying with the tools declared and tool_choice none"

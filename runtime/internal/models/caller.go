@@ -113,6 +113,7 @@ func (c *Caller) converse(ctx context.Context, model profile.Model, request llm.
 		}
 		response.Usage = spent
 		if fault == nil {
+			response.Message.FreshReasoning = current.staleReasoning
 			if attempt > 1 {
 				c.remember(key, current)
 			}

@@ -41,7 +41,7 @@ func (d completions) Check(in Incoming) error {
 	case isOpenAIModel(model) && !hasAnyPrefix(model, "gpt-3", "gpt-4") && body.Get("max_tokens").Exists():
 		return refuse("Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.")
 	}
-	return d.checkHistory(in)
+	return firstError(d.checkHistory(in), checkChatFamily(body))
 }
 
 func isOpenAIModel(model string) bool {

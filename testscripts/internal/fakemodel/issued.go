@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/tidwall/gjson"
 )
 
 // issued remembers enough of past replies to tell whether reasoning came back intact.
@@ -14,6 +16,8 @@ type issued struct {
 	reasoned map[issuedCall]bool
 	// raw holds the replies that a test wrote out, with signatures of its own.
 	raw []string
+	// prefixes holds, for a model that binds its thinking, what came before each block, by its text.
+	prefixes map[string]string
 }
 
 type issuedCall struct{ api, model, id string }
@@ -25,7 +29,10 @@ func (s *issued) remember(request *Request, reply Reply) {
 		s.raw = append(s.raw, string(reply.Raw))
 	}
 	if s.reasoned == nil {
-		s.reasoned = map[issuedCall]bool{}
+		s.reasoned, s.prefixes = map[issuedCall]bool{}, map[string]string{}
+	}
+	if body := gjson.ParseBytes(request.Body); reply.Thinking != "" && bindsThinking(body) {
+		s.prefixes[reply.Thinking] = prefixOf(body, len(elements(body.Get("messages"))))
 	}
 	for _, call := range reply.withDefaults(request.Seq).Calls {
 		s.reasoned[issuedCall{request.API, request.Model, call.ID}] = reply.Thinking != ""

@@ -38,6 +38,8 @@ func (d messages) Check(in Incoming) error {
 		checkTurns(in),
 		checkToolResults(elements(body.Get("messages"))),
 		d.checkThinkingKept(in),
+		checkThinkingOff(body),
+		checkThinkingBound(in),
 		checkCacheBreakpoints(body),
 	)
 }

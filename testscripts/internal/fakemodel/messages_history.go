@@ -139,7 +139,7 @@ func checkToolResults(turns []gjson.Result) error {
 
 // checkThinkingKept looks at the model's last turn only; older thinking may be dropped.
 func (d messages) checkThinkingKept(in Incoming) error {
-	if in.Body.Get("thinking.type").Str == "disabled" {
+	if in.Body.Get("thinking.type").Str == "disabled" || bindsThinking(in.Body) {
 		return nil
 	}
 	for i, turn := range slices.Backward(elements(in.Body.Get("messages"))) {

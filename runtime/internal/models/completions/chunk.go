@@ -86,6 +86,11 @@ type usage struct {
 	} `json:"prompt_tokens_details"`
 	CacheHitTokens *int64          `json:"prompt_cache_hit_tokens"`
 	Cost           json.RawMessage `json:"cost"`
+	// OwnKey says that OpenRouter used the caller's key for the vendor, so that Cost is only its fee.
+	OwnKey      bool `json:"is_byok"`
+	CostDetails struct {
+		Upstream float64 `json:"upstream_inference_cost"`
+	} `json:"cost_details"`
 }
 
 // record keeps the latest figures, since servers that send several send running totals.
@@ -102,6 +107,9 @@ func (u *usage) record(draft *wire.Draft) {
 	draft.CountInclusive(u.PromptTokens, output, cmp.Or(u.Details.CachedTokens, u.CacheHitTokens), u.Details.CacheWriteTokens)
 	var cost float64
 	if wire.Present(u.Cost) && json.Unmarshal(u.Cost, &cost) == nil {
+		if u.OwnKey {
+			cost += u.CostDetails.Upstream
+		}
 		draft.Usage.Cost = &cost
 	}
 }

@@ -63,7 +63,7 @@ const (
 func newRequest(call wire.Call) request {
 	body := request{
 		Model:           call.Model.ID,
-		Messages:        messages(call.Request),
+		Messages:        conform(messages(call.Request), call.Quirks),
 		Stream:          true,
 		ReasoningEffort: call.Effort(),
 	}

@@ -118,9 +118,9 @@ func (s *stream) addDetail(next detail) {
 
 func (s *stream) conclude() error {
 	switch s.finish {
-	case "length", "max_tokens", "model_length":
+	case "length", "max_tokens", "model_length", "model_context_window_exceeded":
 		s.draft.Truncated = true
-	case "content_filter":
+	case "content_filter", "sensitive":
 		return wire.Refused(s.refusal.String())
 	case "error", "abort", "network_error", "insufficient_system_resource":
 		fault := wire.EndedEarly()

@@ -19,6 +19,8 @@ func setThinking(request *anthropic.MessageNewParams, call wire.Call) {
 	adaptive := (claudeVersion(call.Model.ID) >= 406) != call.Quirks.OtherThinkingForm
 	switch {
 	case level == "":
+	case level == protocol.ThinkingOff && call.Quirks.OffIsBetweenTools:
+		request.Thinking.OfBetweenTools = new(anthropic.NewThinkingConfigBetweenToolsParam())
 	case level == protocol.ThinkingOff:
 		request.Thinking.OfDisabled = new(anthropic.NewThinkingConfigDisabledParam())
 	case adaptive:

@@ -34,6 +34,12 @@ type Quirks struct {
 	NoCacheHints         bool
 	NoReasoningSummary   bool
 	NoEncryptedReasoning bool
+	// OffIsBetweenTools is for the Claude models whose least thinking has that name.
+	OffIsBetweenTools bool
+	// StandInReasoning and StandInSignature fill in what a server demands of turns that lack it.
+	StandInReasoning, StandInSignature bool
+	// ShortCallIDs and AlternatingRoles are demands of Mistral's chat templates.
+	ShortCallIDs, AlternatingRoles bool
 }
 
 // CacheKey returns the request's cache key within OpenAI's limit of 64 characters.

@@ -91,15 +91,21 @@ func classify(status int, said report) *Fault {
 	// Words decide only where there is no status to go by.
 	says := func(words ...string) bool { return status == 0 && Mentions(text, words...) }
 	switch {
-	case status == http.StatusPaymentRequired || Mentions(text, "insufficient_quota", "credit balance"):
+	case status == http.StatusPaymentRequired || Mentions(text, "insufficient_quota", "credit balance", "billing_error", "api usage limits", "key limit exceeded"):
 		return &Fault{Code: protocol.CodeRateLimited, Hint: "check the account's credit and spending limit"}
-	case status == http.StatusTooManyRequests || says("rate_limit", "rate limit"):
+	case status == http.StatusTooManyRequests || says("rate_limit", "rate limit", "slow_down"):
 		return &Fault{Code: protocol.CodeRateLimited, Hint: "try again later, or lower limits.maxChildren", Retry: true, Busy: true}
+	case Mentions(text, "was flagged", "cyber_policy"): // OpenRouter's moderation answers 403.
+		return Refused("")
 	case status == http.StatusUnauthorized || status == http.StatusForbidden || says("authentication_error", "permission_error") ||
 		Mentions(text, "invalid_api_key", "api key not valid"):
 		return &Fault{Code: protocol.CodeModelAuth, Hint: "check the provider's apiKey or apiKeyEnv, and that the key may use this model"}
+	case Mentions(text, "'max_completion_tokens' is too large"): // vLLM counts the output limit against the window.
+		fault := Overflow("")
+		fault.Hint = "lower the model's maxOutputTokens, and set its contextWindow"
+		return fault
 	case status == http.StatusRequestEntityTooLarge || Mentions(text,
-		"context_length_exceeded", "maximum context length", "context window", "context size", "context limit", "the context length",
+		"context_length_exceeded", "context length", "context window", "context size", "context limit", "model token limit", "prompt token count",
 		"prompt is too long", "prompt too long", "input is too long", "maximum prompt length", "maximum model length",
 		"exceeds the maximum number of tokens", "reduce the length of the messages"):
 		return Overflow("")
