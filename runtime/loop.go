@@ -83,6 +83,9 @@ func (c *child) reportAtTurnLimit(ctx context.Context) outcome {
 
 func (c *child) append(message llm.Message) {
 	message.EntryID = c.record(message)
+	if c.session.Broken() {
+		c.run.journal.NoteGap()
+	}
 	c.messages = append(c.messages, message)
 }
 

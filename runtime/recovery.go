@@ -10,6 +10,7 @@ import (
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/journal"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
+	"github.com/subagentd/subagentd/runtime/internal/session"
 )
 
 const restartPrompt = "An earlier attempt at this task was interrupted and its outcome is unknown: " +
@@ -65,8 +66,8 @@ func planRemainder(s *scope, stored *journal.Run, now protocol.RunResumeParams) 
 			p.spending.charge(ended.Usage)
 			continue
 		}
-		if start, started := stored.Started[i]; started {
-			it.pickUp(start)
+		if start, started := stored.Started[i]; started || stored.Gaps {
+			it.pickUp(start, stored.Gaps)
 			p.spending.charge(it.history.attempt.Usage)
 		}
 		it.history.stopped = stored.Stopped[i]
@@ -74,14 +75,20 @@ func planRemainder(s *scope, stored *journal.Run, now protocol.RunResumeParams) 
 	return p, nil
 }
 
-func (it *item) pickUp(start journal.Start) {
+func (it *item) pickUp(start journal.Start, gaps bool) {
 	attempt, continues := attemptOf(start)
 	reason := "had no session to go on from"
 	if continues {
-		if it.history = (history{path: start.Session.Path, attempt: attempt}); !attempt.Superseded {
-			return
-		}
+		it.history = history{path: start.Session.Path, attempt: attempt}
+	}
+	switch {
+	case gaps:
+		reason, attempt = "may have done work that could not be recorded", session.Attempt{Usage: attempt.Usage}
+		attempt.Usage.Incomplete = true
+	case attempt.Superseded:
 		reason = "has since been given another task"
+	case continues:
+		return
 	}
 	it.history.attempt, it.task = attempt, restartPrompt+it.task
 	it.diagnostics = append(it.diagnostics, protocol.Diagnostic{

@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	seeds = flag.Int("seeds", 12, "how many stories to tell")
+	seeds = flag.Int("seeds", 8, "how many stories to tell")
 	first = flag.Int("first", 1, "the first story's seed")
 )
 

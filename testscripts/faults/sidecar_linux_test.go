@@ -33,6 +33,7 @@ type sidecar struct {
 	unanswered map[int64]*request
 	// runs receive their events.
 	runs       map[string]*run
+	lastEvent  string
 	diskFaults int
 	// idle are the descriptors that it had before any work.
 	idle map[string]int
@@ -129,6 +130,7 @@ func (c *sidecar) takeMessage() error {
 		c.diskFaults++
 	}
 	message := gjson.Parse(line)
+	c.lastEvent = message.Get("params.type").Str
 	switch id := message.Get("id"); {
 	case !id.Exists():
 		if r := c.runs[message.Get("params.runId").Str]; r != nil {

@@ -122,6 +122,7 @@ func (s *story) play() (r round) {
 	// Faults land after a number of messages, which follows the work better than a time does.
 	diskAt, room := s.random.IntN(2)*s.random.IntN(20), uint64(s.random.IntN(2)*s.random.IntN(3000))
 	killAt, lag := pick(s.random, -1, -1, -1, s.random.IntN(10), s.random.IntN(40)), time.Duration(s.random.IntN(2000))*time.Microsecond
+	killAfterItem := s.random.IntN(5) == 0
 	breakDisk := func() {
 		switch r.disk {
 		case "disk full":
@@ -145,7 +146,7 @@ func (s *story) play() (r round) {
 		if heard == diskAt && diskAt > 0 {
 			breakDisk()
 		}
-		if heard == killAt {
+		if heard == killAt || killAfterItem && s.sidecar.lastEvent == "itemFinished" {
 			time.Sleep(lag) // Moves the kill off the message's boundary.
 			s.sidecar.kill()
 			s.fired.add("kill -9")

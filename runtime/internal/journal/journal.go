@@ -113,7 +113,9 @@ func (w *Writer) write(line any) error {
 		encoded = append([]byte{'\n'}, encoded...)
 	}
 	_, err = w.file.Write(encoded)
-	w.torn = err != nil
+	if w.torn = err != nil; w.torn {
+		w.NoteGap()
+	}
 	return err
 }
 
@@ -124,7 +126,7 @@ func (w *Writer) End() error {
 	}
 	marked := w.write(record{Ended: true})
 	w.Release()
-	if err := os.Remove(w.file.Name()); err != nil && !os.IsNotExist(err) {
+	if err := remove(w.file.Name()); err != nil && !os.IsNotExist(err) {
 		return cmp.Or(marked, err)
 	}
 	return nil

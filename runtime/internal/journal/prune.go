@@ -33,7 +33,7 @@ func Prune(folder string) error {
 		if i < maxKept && time.Since(info.ModTime()) < maxAge {
 			continue
 		}
-		if fault := os.Remove(filepath.Join(folder, info.Name())); !os.IsNotExist(fault) {
+		if fault := remove(filepath.Join(folder, info.Name())); !os.IsNotExist(fault) {
 			err = cmp.Or(err, fault)
 		}
 	}

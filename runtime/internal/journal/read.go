@@ -22,6 +22,8 @@ type Run struct {
 	Path string
 	// Live says that a process is working on the run.
 	Live bool
+	// Gaps says that some of the work may be recorded nowhere.
+	Gaps bool
 	// Started, Stopped and Finished are by item index.
 	Started  map[int]Start
 	Stopped  map[int]bool
@@ -108,7 +110,7 @@ func parse(file *os.File) (*Run, error) {
 	if errors.Is(err, io.EOF) {
 		return nil, errNoRun
 	}
-	run := &Run{Path: file.Name(), Started: map[int]Start{}, Stopped: map[int]bool{}, Finished: map[int]*protocol.ItemResult{}}
+	run := &Run{Path: file.Name(), Gaps: hasGaps(file.Name()), Started: map[int]Start{}, Stopped: map[int]bool{}, Finished: map[int]*protocol.ItemResult{}}
 	damaged := !json.Valid(line) || json.Unmarshal(line, &run.Header) != nil
 	switch {
 	case err != nil:

@@ -142,6 +142,16 @@ func (w *Writer) Ref() *protocol.SessionRef {
 	return new(w.ref)
 }
 
+// Broken says that a write has failed, so that the session lacks all that came after.
+func (w *Writer) Broken() bool {
+	if w == nil {
+		return false
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.err != nil
+}
+
 // Message appends a user's message or a tool result.
 func (w *Writer) Message(said llm.Message) string { return w.ToolResult(said, nil) }
 
