@@ -23,7 +23,8 @@ type childMCP struct {
 // the servers have changed and what tool_search has found.
 func (c *child) refreshMCP(ctx context.Context) {
 	m := &c.mcp
-	if !m.opened {
+	first := !m.opened
+	if first {
 		m.opened = true
 		m.servers = c.run.engine.leaseServers(ctx, c.run.scope, c.reachableServers())
 	}
@@ -43,9 +44,15 @@ func (c *child) refreshMCP(ctx context.Context) {
 
 	var allowed []mcppool.Tool
 	var callable []tool.Tool
+	var advised *leasedServer
 	m.servers.each(func(server *leasedServer, t mcppool.Tool) {
 		if m.access[server.Server].Allows(t.Name, t.Original, mcppool.Sanitize(t.Original)) {
 			allowed, callable = append(allowed, t), append(callable, server.callable(t))
+			// The system prompt stays as the first turn had it, since caches and signed thinking depend on it.
+			if first && server != advised && server.listing.Instructions != "" {
+				advised = server
+				c.system = paragraphs(c.system, "# Notes from the MCP server "+server.ID+" on its tools", server.listing.Instructions)
+			}
 		}
 	})
 	if !slices.Contains(c.agent.DisallowedTools, toolSearchName) && crowded(allowed, c.run.profile.Limits.ToolSearchAbove) {

@@ -144,6 +144,14 @@ func (c *Conn) Info() protocol.MCPServerInfo {
 	return info
 }
 
+// Instructions is the server's advice on using its tools, without its secrets.
+func (c *Conn) Instructions() string {
+	return c.target.ScrubResult(c.session.InitializeResult().Instructions)
+}
+
+// Abandon closes Done, and leaves the requests in flight to end by themselves.
+func (c *Conn) Abandon() { c.markDead() }
+
 // Done is closed when the connection is of no more use: the process or the stream
 // has ended, the server has forgotten the session, or Close was called.
 func (c *Conn) Done() <-chan struct{} { return c.done }

@@ -3,6 +3,7 @@ package mcppool
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -10,9 +11,14 @@ import (
 	json "github.com/goccy/go-json"
 
 	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/clip"
 	"github.com/subagentd/subagentd/runtime/internal/mcp"
 	"github.com/subagentd/subagentd/runtime/internal/panics"
 )
+
+// maxTimeouts is how many calls in a row may go unanswered before the server counts as hung. One
+// may just be slow, and a restart loses the server's state.
+const maxTimeouts = 2
 
 // server is one target, through all of its restarts.
 type server struct {
@@ -41,15 +47,18 @@ type session struct {
 	err     error
 	retryAt time.Time
 	listing atomic.Pointer[Listing]
+	// timeouts counts the calls that timed out since the last answer.
+	timeouts atomic.Int32
 	// requests grows only under the server's mu, while the session is not spent.
 	requests sync.WaitGroup
 }
 
 // Listing is a server's tools at one moment. It is shared: change nothing in it.
 type Listing struct {
-	Tools   []Tool
-	conn    *mcp.Conn
-	changes int64
+	Tools        []Tool
+	Instructions string
+	conn         *mcp.Conn
+	changes      int64
 }
 
 func (s *server) awaitEnd() {
@@ -175,6 +184,7 @@ func (n *session) list(ctx context.Context, serverID string) (*Listing, error) {
 		return nil, err
 	}
 	listing.Tools = present(serverID, listed)
+	listing.Instructions = clip.Head(strings.TrimSpace(n.conn.Instructions()), maxDescriptionBytes)
 	n.listing.Store(listing)
 	return listing, nil
 }
@@ -207,11 +217,20 @@ func (l *Lease) Outdated(listing *Listing) bool {
 // is not repeated, since it may have had its effect.
 func (l *Lease) Call(ctx context.Context, name string, input json.RawMessage) (mcp.Result, error) {
 	return withSession(ctx, l, func(n *session) (mcp.Result, error) {
-		ctx, cancel := context.WithTimeout(ctx, l.timeouts.Call)
+		limited, cancel := context.WithTimeout(ctx, l.timeouts.Call)
 		defer cancel()
-		result, err := n.conn.Call(ctx, name, input)
+		result, err := n.conn.Call(limited, name, input)
+		late := "it did not answer within %d ms, and the call may still take effect"
+		switch {
+		case ctx.Err() != nil: // The caller's own end says nothing about the server.
+		case err == nil || limited.Err() == nil:
+			n.timeouts.Store(0)
+		case n.timeouts.Add(1) >= maxTimeouts:
+			n.conn.Abandon()
+			late += "; it seems hung, so the next call starts it afresh"
+		}
 		if err != nil {
-			return result, tooSlow(err, "it did not answer within %d ms, and the call may still take effect", l.timeouts.Call, "mcpCallMs")
+			return result, tooSlow(err, late, l.timeouts.Call, "mcpCallMs")
 		}
 		result.Text = l.server.target.ScrubResult(result.Text)
 		return result, nil

@@ -24,7 +24,7 @@ type Server struct {
 	modern                                   bool
 	log, pids, grandchild, stderr            string
 	crash, hang, refuse, wait                string
-	require, redirect, schema                string
+	require, redirect, schema, instructions  string
 
 	sessions sessions
 	// grown says that the tool "grow" was called, which adds the tool "grown".
@@ -51,7 +51,7 @@ func New(args []string) (*Server, error) {
 	for name, value := range map[string]*string{
 		"log": &s.log, "pids": &s.pids, "grandchild": &s.grandchild, "stderr": &s.stderr, "crash": &s.crash,
 		"hang": &s.hang, "refuse": &s.refuse, "wait": &s.wait, "require": &s.require, "redirect": &s.redirect,
-		"schema": &s.schema,
+		"schema": &s.schema, "instructions": &s.instructions,
 	} {
 		flags.StringVar(value, name, "", "")
 	}
@@ -123,7 +123,7 @@ func (s *Server) answer(r request, from peer) []byte {
 		}
 		reply["result"] = object{
 			"protocolVersion": r.Params.ProtocolVersion, "capabilities": capabilities,
-			"serverInfo": object{"name": "fakemcp", "version": "1.0.0"},
+			"serverInfo": object{"name": "fakemcp", "version": "1.0.0"}, "instructions": s.instructions,
 		}
 	case r.Method == "ping":
 		reply["result"] = object{}

@@ -20,19 +20,32 @@ const heartbeat = 15 * time.Second
 
 // A call is one tools/call in flight.
 type call struct {
+	// rounds is set for a client that is asked for approval through the call's result.
+	rounds *rounds
+
+	mu sync.Mutex // guards the rest, and keeps progress rising on the wire
+	// ctx and request are those of the client's latest request for this call.
 	ctx     context.Context
 	request *mcp.CallToolRequest
-
-	mu     sync.Mutex // guards the rest, and keeps progress rising on the wire
-	labels []string
-	steps  int
-	ended  bool
+	labels  []string
+	steps   int
+	ended   bool
 }
 
 func (b *bridge) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	params := b.settings
-	params.Name, params.Input, params.Parent.ToolCallID = request.Params.Name, request.Params.Arguments, rand.Text()
 	c := &call{ctx: ctx, request: request}
+	switch {
+	case request.Params.RequestState != "":
+		return b.resume(ctx, request)
+	case asksInRounds(request):
+		return b.startRounds(ctx, c, request.Params), nil
+	}
+	return b.run(ctx, c, request.Params), nil
+}
+
+func (b *bridge) run(ctx context.Context, c *call, asked *mcp.CallToolParamsRaw) *mcp.CallToolResult {
+	params := b.settings
+	params.Name, params.Input, params.Parent.ToolCallID = asked.Name, asked.Arguments, rand.Text()
 	b.calls.Store(params.Parent.ToolCallID, c)
 	defer b.calls.Delete(params.Parent.ToolCallID)
 	defer c.beat()()
@@ -41,7 +54,7 @@ func (b *bridge) callTool(ctx context.Context, request *mcp.CallToolRequest) (*m
 	if err != nil {
 		result = protocol.ToolCallResult{Text: protocol.AsError(err).Explain(), IsError: true}
 	}
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}, IsError: result.IsError}, nil
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Text}}, IsError: result.IsError}
 }
 
 // beat reports progress until the returned function is called, after which there is none.
@@ -83,8 +96,11 @@ func (b *bridge) event(event protocol.Event) {
 }
 
 func (c *call) report(message string) {
+	if c.request == nil || c.ended || c.ctx.Err() != nil {
+		return
+	}
 	token := c.request.Params.GetProgressToken()
-	if token == nil || c.ended || c.ctx.Err() != nil {
+	if token == nil {
 		return
 	}
 	c.steps++
@@ -94,18 +110,22 @@ func (c *call) report(message string) {
 
 // approve asks the client's user, with a form that has no fields: accepting it allows the call.
 func (b *bridge) approve(ctx context.Context, request protocol.PermissionRequest) (protocol.PermissionAnswer, error) {
-	for session := range b.server.Sessions() {
-		answer, err := session.Elicit(ctx, &mcp.ElicitParams{
-			Message: local.Question(request), RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`),
-		})
-		switch {
-		case err != nil:
-			return protocol.PermissionAnswer{}, fmt.Errorf("the MCP client cannot ask its user (%w), so subagentd mcp needs a wider --permission", err)
-		case answer.Action == "accept":
-			return protocol.PermissionAnswer{Decision: protocol.DecisionAllow}, nil
-		default:
-			return protocol.PermissionAnswer{Decision: protocol.DecisionDeny}, nil
-		}
+	form := &mcp.ElicitParams{Mode: "form", Message: local.Question(request), RequestedSchema: json.RawMessage(`{"type":"object","properties":{}}`)}
+	switch answer, err := b.ask(ctx, request.ToolCallID, form); {
+	case err != nil:
+		return protocol.PermissionAnswer{}, fmt.Errorf("the MCP client cannot ask its user (%w), so subagentd mcp needs a wider --permission", err)
+	case answer.Action == "accept":
+		return protocol.PermissionAnswer{Decision: protocol.DecisionAllow}, nil
 	}
-	return protocol.PermissionAnswer{}, errors.New("the MCP client has left")
+	return protocol.PermissionAnswer{Decision: protocol.DecisionDeny}, nil
+}
+
+func (b *bridge) ask(ctx context.Context, callID string, form *mcp.ElicitParams) (*mcp.ElicitResult, error) {
+	if found, inFlight := b.calls.Load(callID); inFlight && found.(*call).rounds != nil {
+		return found.(*call).rounds.ask(ctx, form)
+	}
+	for session := range b.server.Sessions() {
+		return session.Elicit(ctx, form)
+	}
+	return nil, errors.New("it has left")
 }

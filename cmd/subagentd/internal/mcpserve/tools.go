@@ -32,6 +32,8 @@ type bridge struct {
 	log      io.Writer
 	// calls holds each *call in flight, by its toolCallId.
 	calls sync.Map
+	// parked holds each *parkedCall by its request state.
+	parked sync.Map
 
 	refreshing sync.Mutex // guards the rest
 	revision   string

@@ -79,6 +79,10 @@ func (e turnError) failure() *protocol.Error {
 		code, hint = protocol.CodeRateLimited, "try again later, or raise the account's limit"
 	case kind == "contextWindowExceeded":
 		code, hint = protocol.CodeContextOverflow, "split the task, or choose a model with a larger window"
+	case kind == "serverOverloaded" || kind == "internalServerError" || kind == "flexUnavailable" || kind == "policyCapacityUnavailable":
+		hint = "try again later"
+	case kind == "cyberPolicy" || kind == "misalignmentPolicyViolation":
+		hint = "the model declined; reword the task"
 	case status == 0 && (kind == "httpConnectionFailed" || strings.HasPrefix(kind, "responseStream")):
 		code, hint = protocol.CodeModelUnavailable, "check the network, and the model provider's base_url in Codex's config.toml"
 	}
