@@ -31,7 +31,11 @@ var secretPatterns = sync.OnceValue(func() []*regexp.Regexp {
 		regexp.MustCompile(`^[\w.-]+:([^\s/]\S*)@\w+\(`),
 		regexp.MustCompile(`(?is)` + secretWord + `[\w.-]*["']?\s*(?:=|:[^/])\s*(.*)`),
 		regexp.MustCompile(`(?is)(?:^|\s)(?:--?[\w.-]*` + secretWord + `[\w.-]*|bearer)\s+(.+)`),
-		regexp.MustCompile(`\b((?:[sprx]k[-_]|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|sbp_|hf_|AKIA|AIza|eyJ)[\w.-]{8,})`),
+		regexp.MustCompile(`(?:\b|^-\w)((?:[sprx]k[-_]|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|sbp_|hf_|AKIA|AIza|eyJ)[\w.-]{8,})`),
+		// Glued to its flag, as in -pS3cret or --tokenS3cret. Unlike -port, -p8080:80, -p./dir or --keyFile, it mixes letters with more.
+		regexp.MustCompile(`(?:^|\s)-[apPktw]((?:[a-z][a-z-]*[^a-z=\s-]|[A-Z!@#$%^&*+]|\d+[A-Za-z!@#$%^&*+])\S*)`),
+		regexp.MustCompile(`(?i)(?:^|\s)--?[a-z.-]*?(?:key|token|secret|password)([a-z_-]*[\d!@#$%^&*+][^\s=]*=*)(?:\s|$)`),
+		regexp.MustCompile(`(?:^|\s)(?:-u|--user=)[^\s:]+:(\S+)`),
 		regexp.MustCompile(`([[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}|[A-Za-z0-9]{24,})`),
 	}
 })
