@@ -43,7 +43,7 @@ func newChild(r *run, it *item) *child {
 	}
 	c.system = c.systemPrompt()
 	c.admit(files.Tools(files.Workspace{
-		Root: r.rootOf(it), Cwd: it.cwd, Readable: c.readable,
+		Root: r.rootOf(it), Cwd: it.cwd, Readable: c.readable, Settings: c.settingsPaths,
 		Vision: it.model.Vision == nil || *it.model.Vision, ResultBytes: c.resultBytes,
 	})...)
 	if it.agent.Allows("bash") {

@@ -139,6 +139,10 @@ func (r *run) enterWorktree(it *item) error {
 		return tree.Path // The repository lies inside the project.
 	}
 	it.worktree.tree, it.worktree.root, it.cwd = tree, moved(r.root), moved(it.cwd)
+	if realPath(it.cwd) != it.cwd {
+		return protocol.Errorf(protocol.CodeWorktree, "the child's folder is a link in the worktree: %s leads to %s", it.cwd, realPath(it.cwd)).
+			WithHint("commit it as a folder, or choose another cwd")
+	}
 	if source.dirty() {
 		it.warnOfWorktree(source.Top, "the checkout has uncommitted changes, which the worktree lacks", "commit what the child should see")
 	}

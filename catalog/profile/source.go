@@ -48,6 +48,9 @@ func NewSource(path string, required bool, environ []string) *Source {
 	return &Source{path: path, required: required, environ: environ}
 }
 
+// Path names the profile's file, which need not exist.
+func (s *Source) Path() string { return s.path }
+
 // Current returns the profile, and the same pointer for as long as nothing changes. While the
 // file is broken, the error is PROFILE_INVALID.
 func (s *Source) Current() (*Profile, error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -61,12 +62,33 @@ func (g Git) Inspect(ctx context.Context, dir string) (Checkout, error) {
 		}
 		return Checkout{}, err
 	}
+	// Git takes any folder with the right files for a repository, and a clone can bring one, with commands in its config.
+	if gitDir, err := g.run(ctx, dir, "rev-parse", "--absolute-git-dir"); err != nil {
+		return Checkout{}, err
+	} else if holds(gitDir, dir) {
+		return Checkout{}, protocol.Errorf(protocol.CodeWorktree, "%s is a git repository's own folder, whose settings are not trusted", gitDir).
+			WithHint("choose a cwd outside it, or leave isolation out")
+	}
 	head, err := g.run(ctx, dir, "rev-parse", "--verify", "HEAD^{commit}")
 	if err != nil {
 		return Checkout{}, protocol.Errorf(protocol.CodeWorktree, "the repository %s has no commit yet", top).
 			WithHint("make a first commit, or leave isolation out")
 	}
 	return Checkout{top, head}, nil
+}
+
+// holds says whether dir, a real path, is folder or lies below it, however git spells folder.
+func holds(folder, dir string) bool {
+	want, err := os.Stat(folder)
+	for ; err == nil; dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil && os.SameFile(want, info) {
+			return true
+		}
+		if dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	return false
 }
 
 // Dirty says whether the checkout has changes that a worktree would lack.

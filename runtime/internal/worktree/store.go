@@ -76,6 +76,9 @@ func (s Store) Open(ctx context.Context, name, runID string, index int, from Che
 		tree.record = record{Version: recordVersion, RunID: runID, Index: index, Repo: from.Top, Branch: "subagentd/" + name, Base: from.Head}
 	} else if err != nil {
 		return nil, err
+	} else if tree.Repo != from.Top {
+		return nil, protocol.Errorf(protocol.CodeWorktree, "the child's worktree belongs to %s, not %s", tree.Repo, from.Top).
+			WithHint("resume it in that project, or start a new child")
 	}
 	if claimed := tree.Claim(); claimed != nil || tree.Usable() {
 		return tree, claimed

@@ -19,6 +19,8 @@ type Workspace struct {
 	Root, Cwd string
 	// Readable, unless nil, says whether a real path outside the project counts as inside it for reading.
 	Readable func(path string) bool
+	// Settings, unless nil, lists more files and folders to protect from writes. They may be links, or missing.
+	Settings func() []string
 	// Vision says that the model takes images.
 	Vision bool
 	// ResultBytes, unless nil, gives the most that a result may hold just now.

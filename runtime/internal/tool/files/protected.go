@@ -1,0 +1,93 @@
+package files
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// protectedNames hold hooks, servers and prompts: writing one amounts to running code.
+func protectedNames() []string {
+	return []string{".git", ".agents", ".pi", ".claude", ".codex", ".mcp.json"}
+}
+
+// protectedBy names what protects a path in the project from writes, or gives "".
+func (w Workspace) protectedBy(spelt, path string) string {
+	for _, candidate := range []string{path, spelt} {
+		if name := w.protectedPart(candidate); name != "" {
+			return name
+		}
+	}
+	for folder := path; folder != filepath.Dir(folder) && Within(w.Root, filepath.Dir(folder)); {
+		folder = filepath.Dir(folder)
+		if isGitFolder(folder) {
+			return "a git repository's own folder"
+		}
+		for _, name := range protectedNames() {
+			link := filepath.Join(folder, name)
+			if _, isLink := readLink(link); !isLink {
+				continue
+			}
+			if linked, err := resolve(link); err == nil && withinFold(linked, path) {
+				return name
+			}
+		}
+	}
+	return w.protectedSetting(path)
+}
+
+func (w Workspace) protectedPart(path string) string {
+	relative, err := filepath.Rel(w.Root, path)
+	if err != nil {
+		return ""
+	}
+	for part := range strings.SplitSeq(relative, separator) {
+		for _, name := range protectedNames() {
+			if strings.EqualFold(essence(part), name) {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+// protectedSetting passes over a folder above the project, as the data folder is above every worktree.
+func (w Workspace) protectedSetting(path string) string {
+	if w.Settings == nil {
+		return ""
+	}
+	for _, setting := range w.Settings() {
+		absolute, err := filepath.Abs(setting)
+		if setting == "" || err != nil {
+			continue
+		}
+		if linked, err := resolve(absolute); err == nil && withinFold(w.Root, linked) && withinFold(linked, path) {
+			return printable(absolute)
+		}
+	}
+	return ""
+}
+
+// isGitFolder goes by content, as git does: a .git file can name a folder of any name.
+func isGitFolder(folder string) bool {
+	for _, name := range []string{"HEAD", "objects", "refs"} {
+		if _, err := os.Lstat(filepath.Join(folder, name)); err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+func withinFold(root, path string) bool { return Within(strings.ToLower(root), strings.ToLower(path)) }
+
+// essence drops what some file system ignores in a name: on Windows a stream
+// and trailing dots and spaces, on HFS+ the invisible formatting characters.
+func essence(name string) string {
+	name, _, _ = strings.Cut(name, ":")
+	return strings.TrimRight(strings.Map(func(r rune) rune {
+		if r >= 0x200c && r <= 0x200f || r >= 0x202a && r <= 0x202e || r >= 0x206a && r <= 0x206f || r == 0xfeff {
+			return -1
+		}
+		return r
+	}, name), ". ")
+}
