@@ -123,6 +123,8 @@ func (f *form) adapt(fault *wire.Fault, model profile.Model, request llm.Request
 		return "trying API version " + messages.FirstAPIVersion
 	case api == protocol.APIAnthropicMessages && set(&f.noThinking, "must start with a thinking block", "expected `thinking`", "must be passed back"):
 		return "trying without thinking, since the last tool calls came without this model's reasoning"
+	case api == protocol.APIAnthropicMessages && set(&f.PlainPropertyNames, "property keys should match"):
+		return "trying with the oddly named arguments in their tools' descriptions"
 	case f.withholdsTools(model, request) && set(&f.keepTools, "tool"):
 		return "trying with the tools declared and tool_choice none"
 	case api == protocol.APIOpenAICompletions && set(&f.NoStreamOptions, "stream_options"):

@@ -117,6 +117,8 @@ func checkAnthropicTools(body gjson.Result) error {
 			return refuse("%sname: String should match pattern '^[a-zA-Z0-9_-]{1,%d}$'", path, anthropicMaxToolName)
 		case schema.Get("type").Str != "object":
 			return refuse("%sinput_schema.type: Input should be 'object'", path)
+		case slices.ContainsFunc(schema.Get("properties.@keys").Array(), isOddKey):
+			return refuse("%sinput_schema.properties: Property keys should match pattern '^[a-zA-Z0-9_.-]{1,64}$'", path)
 		case schema.Get("oneOf").Exists() || schema.Get("allOf").Exists() || schema.Get("anyOf").Exists():
 			return refuse("%sinput_schema: input_schema does not support oneOf, allOf, or anyOf at the top level", path)
 		}
@@ -125,6 +127,10 @@ func checkAnthropicTools(body gjson.Result) error {
 		return refuse("tool_choice may only be specified while providing tools")
 	}
 	return anthropicChoice("tool_choice.type", body.Get("tool_choice.type"), "auto any tool none")
+}
+
+func isOddKey(key gjson.Result) bool {
+	return len(key.Str) > 64 || !isIdentifier(strings.ReplaceAll(key.Str, ".", "_"))
 }
 
 func checkCacheBreakpoints(body gjson.Result) error {

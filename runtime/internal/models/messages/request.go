@@ -21,6 +21,9 @@ func newRequest(call wire.Call) anthropic.MessageNewParams {
 		request.System = []anthropic.TextBlockParam{{Text: call.Request.System}}
 	}
 	for _, tool := range call.Request.Tools {
+		if call.Quirks.PlainPropertyNames {
+			tool = withPlainProperties(tool)
+		}
 		// The schema goes as it is: the SDK's type for it has room for three keywords.
 		definition := anthropic.ToolParam{Name: tool.Name, InputSchema: param.Override[anthropic.ToolInputSchemaParam](wire.Schema(tool))}
 		if tool.Description != "" {

@@ -34,6 +34,7 @@ type Quirks struct {
 	NoCacheHints         bool
 	NoReasoningSummary   bool
 	NoEncryptedReasoning bool
+	PlainPropertyNames   bool
 	// OffIsBetweenTools is for the Claude models whose least thinking has that name.
 	OffIsBetweenTools bool
 	// StandInReasoning and StandInSignature fill in what a server demands of turns that lack it.

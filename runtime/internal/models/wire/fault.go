@@ -104,6 +104,8 @@ func classify(status int, said report) *Fault {
 		fault := Overflow("")
 		fault.Hint = "lower the model's maxOutputTokens, and set its contextWindow"
 		return fault
+	case Mentions(text, "many-image requests", "too much media"): // Compaction leaves the older images behind.
+		return Overflow("")
 	case status == http.StatusRequestEntityTooLarge || Mentions(text,
 		"context_length_exceeded", "context length", "context window", "context size", "context limit", "model token limit", "prompt token count",
 		"prompt is too long", "prompt too long", "input is too long", "maximum prompt length", "maximum model length",
