@@ -122,9 +122,6 @@ func (p *Process) Send(message any) {
 	p.queue(append(data, '\n'))
 }
 
-// SendText queues text for stdin as it is.
-func (p *Process) SendText(text string) { p.queue(append([]byte{}, text...)) }
-
 // CloseInput closes stdin after what is queued.
 func (p *Process) CloseInput() { p.queue(nil) }
 
