@@ -50,6 +50,7 @@ type Engine struct {
 	options       Options
 	models        *models.Caller
 	children      slots.Pool
+	turnstile     slots.Turnstile
 	launches      launchCache
 	runs          registry
 	servers       mcppool.Pool

@@ -113,6 +113,7 @@ func (c *child) sendConversation(ctx context.Context, forbidTools bool) (llm.Res
 		ForbidToolCalls: forbidTools, Thinking: c.thinking, CacheKey: c.cacheKey(),
 	}
 	response, err := c.callModel(ctx, request, c.observer())
+	c.run.engine.turnstile.Pass()
 	response.Message.EntryID = c.recordTurn(response, err)
 	c.usage = c.usage.Add(response.Usage)
 	if text := response.Message.Text(); strings.TrimSpace(text) != "" {

@@ -54,6 +54,7 @@ func (r *run) runTogether(items []*item, width int) {
 			defer slot.Release()
 			queued <- struct{}{}
 			slot.Wait(it.ctx)
+			r.engine.turnstile.Pass()
 			r.runItem(it)
 			return nil
 		})

@@ -14,9 +14,7 @@ func (s *server) sidecarRoutes() []route {
 
 func (s *server) health(protocol.Empty) (protocol.Health, error) {
 	health := protocol.Health{OK: true, Version: s.options.Version, ProtocolVersion: protocol.Version, ActiveRuns: s.engine.ActiveRuns()}
-	for _, area := range s.areas() {
-		health.Features = append(health.Features, area.feature)
-	}
+	health.Features = s.features
 	current, err := s.profiles.Current()
 	if err != nil {
 		fault := s.publicError(err)

@@ -42,11 +42,12 @@ type Options struct {
 }
 
 type server struct {
-	options Options
-	routes  map[string]route
-	host    *host
-	out     *outbox
-	log     *outbox
+	options  Options
+	routes   map[string]route
+	features []string
+	host     *host
+	out      *outbox
+	log      *outbox
 
 	engine   *runtime.Engine
 	catalog  *catalog.Store
@@ -132,6 +133,7 @@ func newServer(out io.Writer, options Options) *server {
 	})
 	s.changes.watcher = s.newWatcher()
 	for _, area := range s.areas() {
+		s.features = append(s.features, area.feature)
 		for _, route := range area.routes {
 			s.routes[route.method] = route
 		}

@@ -45,6 +45,7 @@ func serve(flags serveFlags) int {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		fmt.Fprintf(os.Stderr, "subagentd: reading one JSON request a line; try %s\n", exampleRequest)
 	}
+	releaseMemoryAtRest()
 	if err := sidecar.Serve(ctx, os.Stdin, os.Stdout, options); err != nil {
 		return exitFailure
 	}

@@ -49,7 +49,7 @@ func measureThousandChildren(b *testing.B, t *table) {
 		fmt.Sprintf(profile+"limits: {batchSize: %d, maxChildren: %[2]d}\n", modelURL(b)+plan.SlowPath, children))
 	sidecar := build(b, sidecarPackage)
 	run, health := request(b, "subagent/run", w.runParams(children, readNotes(toolTurns))), request(b, "sidecar/health", nil)
-	var peak, trips, took, cpu samples
+	var peak, idle, trips, took, cpu samples
 	for range rounds(b, 1) {
 		c := spawn(b, sidecar, w)
 		checkHealth(b, c.exchange(health))
@@ -57,7 +57,7 @@ func measureThousandChildren(b *testing.B, t *table) {
 		c.send(run)
 		reply, mostAtOnce := c.pollHealth(health, &trips)
 		took.addMillisecondsSince(start)
-		peak = append(peak, c.peakMiB())
+		peak, idle = append(peak, c.peakMiB()), append(idle, c.idleMiB())
 		c.hangUp()
 		cpu = append(cpu, c.cpuMilliseconds())
 		checkRun(b, reply, children, toolTurns, plan.Done)
@@ -65,7 +65,7 @@ func measureThousandChildren(b *testing.B, t *table) {
 			b.Fatalf("only %d children worked at once", mostAtOnce)
 		}
 	}
-	t.under("1,000 children at once: peak memory", mib(peak), fmt.Sprintf("the run: %s, CPU %s", ms(took), ms(cpu)), 300)
+	t.under("1,000 children at once: peak memory", mib(peak), fmt.Sprintf("the run takes %s, %s of CPU, and leaves %s", ms(took), ms(cpu), mib(idle)), 300)
 	t.under("1,000 children at once: health p99", figure{trips.percentile(99), "ms"}, fmt.Sprintf("median of %d: %s", len(trips), ms(trips)), 20)
 }
 

@@ -26,6 +26,10 @@ func measureSoak(b *testing.B, t *table) {
 		{request(b, "subagent/resolve", protocol.ResolveParams{Agent: plan.Agent, ProjectPath: w.project}), `"local/qwen"`},
 		{request(b, "subagent/resolve", protocol.ResolveParams{Agent: "wroker", ProjectPath: w.project}), `"NOT_FOUND"`},
 	}
+	var burst []byte
+	for i := range requests / runs {
+		burst = append(burst, mix[i%len(mix)].line...)
+	}
 	var before, after samples
 	for range rounds(b, 1) {
 		c := spawn(b, sidecar, w)
@@ -35,10 +39,10 @@ func measureSoak(b *testing.B, t *table) {
 			params := w.runParams(1, readNotes(1))
 			params.Parent.SessionID = fmt.Sprint("conversation-", run)
 			checkRun(b, c.exchangeAmidEvents(request(b, "subagent/run", params)), 1, 1, plan.Done)
+			c.send(burst)
 			for i := range requests / runs {
-				ask := mix[i%len(mix)]
-				if reply := c.exchangeAmidEvents(ask.line); !bytes.Contains(reply, []byte(ask.want)) {
-					b.Fatalf("want %s in %s", ask.want, reply)
+				if reply, want := c.readReply(), mix[i%len(mix)].want; !bytes.Contains(reply, []byte(want)) {
+					b.Fatalf("want %s in %s", want, reply)
 				}
 			}
 		}

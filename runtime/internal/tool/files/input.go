@@ -43,7 +43,7 @@ func decodeInput(raw []byte, input any) error {
 }
 
 func fieldName(key string) string {
-	switch strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(key)) {
+	switch strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(key, "_", ""), "-", "")) {
 	case "path", "filepath", "file", "filename", "dir", "dirpath", "directory":
 		return "path"
 	case "pattern", "query", "regex":

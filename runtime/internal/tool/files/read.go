@@ -27,6 +27,7 @@ const (
 		`},"required":["path"],"additionalProperties":false}`
 
 	defaultReadLines = 2000
+	readBufferBytes  = 64 << 10
 )
 
 type readInput struct {
@@ -38,11 +39,12 @@ type readInput struct {
 
 func (w Workspace) read(in readInput) (tool.Call, error) {
 	return w.call(in.Path, reading, func(ctx context.Context, path string) (result tool.Result, err error) {
-		if _, err := statFile(path); err != nil {
+		info, err := statFile(path)
+		if err != nil {
 			return result, err
 		}
 		err = withFile(ctx, path, func(file *os.File) error {
-			source := bufio.NewReaderSize(file, 64<<10)
+			source := bufio.NewReaderSize(file, int(min(max(info.Size(), text.SniffBytes), readBufferBytes)))
 			head, err := source.Peek(text.SniffBytes)
 			switch {
 			case err != nil && !errors.Is(err, io.EOF):
