@@ -71,19 +71,19 @@ func (s *story) checkRuns(played round) {
 
 // resume requires that what was announced as finished stays so. On a failing disk, an event promises nothing.
 func (s *story) resume(r *run, soundDisk bool) {
-	var before []int
-	for _, t := range r.tasks {
-		before = append(before, s.model.state(t).requests)
-	}
+	before := r.events
+	s.sidecar.runs[r.id], r.events = r, nil
 	resumed := s.sidecar.call("run/resume", object{"runId": r.id})
 	s.checkResult(r, resumed, true)
-	for _, event := range r.events {
+	for _, event := range before {
 		if event.Get("type").Str != "itemFinished" || !soundDisk {
 			continue
 		}
 		s.fired.add("journals")
 		i := event.Get("index").Int()
-		again := s.model.state(r.tasks[i]).requests > before[i] && !r.tasks[i].stalls && r.tasks[i].product == ""
+		again := slices.ContainsFunc(r.events, func(later gjson.Result) bool {
+			return later.Get("type").Str == "itemStarted" && later.Get("index").Int() == i
+		})
 		if again || resumed.result().Get("results").Array()[i].Get("status").Str != event.Get("status").Str {
 			s.Fatalf("lost journal entry: the item was run again after %s%s", event.Raw, resumed)
 		}
