@@ -241,10 +241,13 @@ func (s *Store) discardSkill(path string) (keptAt string, err error) {
 		return "", atomicfile.Remove(entry)
 	}
 	if entries, err := os.ReadDir(entry); err == nil && len(entries) == 1 {
-		if err := atomicfile.Remove(path); err != nil {
+		// One rename decides it, so that a refusal has removed nothing.
+		draft := atomicfile.DraftIn(filepath.Dir(entry))
+		if err := atomicfile.Move(entry, draft); err != nil {
 			return "", err
 		}
-		return "", atomicfile.Remove(entry)
+		_ = os.RemoveAll(draft) // It is hidden, and a later write clears it away.
+		return "", nil
 	}
 	name := filepath.Base(entry) + time.Now().UTC().Format("-20060102-150405.000000")
 	// The data folder may be on another drive, where a rename cannot reach.
