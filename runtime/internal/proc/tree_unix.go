@@ -88,9 +88,10 @@ func endTrees(trees []*tree, grace time.Duration) (gone bool) {
 	}
 
 	// SIGCONT lets a stopped process act on SIGTERM.
-	if !signalAll(syscall.SIGTERM, syscall.SIGCONT) {
+	nobody := signalAll(syscall.SIGTERM, syscall.SIGCONT)
+	// One reading can miss a process whose parent forked it and exited meanwhile, so a quiet one is repeated.
+	if !nobody || !signalAll(syscall.SIGTERM, syscall.SIGCONT) {
 		await(grace, func() bool { return signalAll() })
-		// Even after a quiet end: one reading can miss a process whose parent forked it and exited meanwhile.
 		await(killLimit, func() bool { return signalAll(syscall.SIGKILL) })
 	}
 	if left = slices.AppendSeq(left, maps.Keys(denied)); len(left) > 0 {

@@ -20,8 +20,9 @@ import (
 
 const (
 	// watchdogName is the argv[0] under which this executable is the watchdog.
-	watchdogName  = "subagentd-watchdog"
-	watchdogGrace = 500 * time.Millisecond
+	watchdogName    = "subagentd-watchdog"
+	watchdogGrace   = 500 * time.Millisecond
+	secondLookAfter = time.Second
 )
 
 // The check is here rather than in main so that any program that links this package has a watchdog,
@@ -55,7 +56,17 @@ func runWatchdog(input io.Reader) {
 			trees[n.Tree.Marker] = &tree{traits: n.Tree}
 		}
 	}
-	endTrees(slices.Collect(maps.Values(trees)), watchdogGrace)
+	left := slices.Collect(maps.Values(trees))
+	if len(left) == 0 {
+		return
+	}
+	endTrees(left, watchdogGrace)
+	// A program that was just being started shows no environment until its exec is over.
+	time.Sleep(secondLookAfter)
+	for _, t := range left {
+		t.traits.LeaderGone = true
+	}
+	endTrees(left, watchdogGrace)
 }
 
 // watchdog is our side of a process that starts with the first tree and ends just after we do.
