@@ -28,6 +28,9 @@ type definition struct {
 	options parseOptions
 	// unknownTools are the names in its restrictions that may turn out to be a host's tools.
 	unknownTools []string
+	// ignoredTools and ignoredBans have no effect, but an edit or a copy must not drop them.
+	ignoredTools []string
+	ignoredBans  []string
 	modelLine    int
 	fallbackLine int
 	diagnostics  []protocol.Diagnostic

@@ -142,6 +142,7 @@ func (p parser) allow(line int, names []string) {
 		p.Tools = []string{toolrule.All}
 	}
 	p.unknownTools = append(p.unknownTools, unknown...)
+	p.ignoredTools = distinct(slices.Concat(p.ignoredTools, unknown, inexact))
 	p.warnOfTools(line, unknown, "unknown tools are left out", knownTools())
 	p.warnOfTools(line, inexact, "tools whose pattern cannot be enforced are left out", "only bash takes a pattern; name the tool alone to allow all of it")
 }
@@ -170,6 +171,7 @@ func (p parser) deny(line int, names []string) {
 		return toolrule.Covers(p.DisallowedTools, tool)
 	})
 	p.unknownTools = append(p.unknownTools, unknown...)
+	p.ignoredBans = distinct(slices.Concat(p.ignoredBans, unknown))
 	p.warnOfTools(line, unknown, "unknown tools cannot be disallowed", knownTools())
 	p.warnOfTools(line, inexact, "tools whose pattern cannot be enforced are disallowed altogether", "only bash takes a pattern")
 }

@@ -13,6 +13,7 @@ import (
 
 // serverDocument is one parsed server. It is the zero value for a file that can't be read.
 type serverDocument struct {
+	ignoredKeys      []string
 	config, redacted protocol.MCPServerConfig
 	// content is the hash that an approval is tied to. It never goes on the wire.
 	content string
@@ -46,6 +47,7 @@ func parseServers(_ Root, path, text string) []document[serverDocument] {
 		id := entry.Config.ID
 		doc := document[serverDocument]{id: id, name: entry.Config.Label, off: entry.Off, value: serverDocument{
 			config: entry.Config, redacted: mcpfile.Redact(entry.Config), content: contentHash(entry.Config), off: entry.Off,
+			ignoredKeys: entry.IgnoredKeys,
 		}}
 		if entry.Fault != nil {
 			doc.invalid, doc.value.fault = true, entry.Fault.Error

@@ -43,13 +43,14 @@ func redraft(old *definition, saved []byte, fields protocol.SubagentFields) (dat
 		return data, id, err
 	}
 	next := parseDefinition(old.Path, textfile.Decode(data), parseOptions{})
-	bans := slices.Clone(next.DisallowedTools)
+	bans := slices.Concat(next.DisallowedTools, next.ignoredBans)
+	kept := len(bans)
 	for _, ban := range old.DisallowedTools {
 		if named := fields.Tools.Given && slices.Contains(next.Tools, ban); !named && !slices.Contains(bans, ban) {
 			bans = append(bans, ban)
 		}
 	}
-	if len(bans) == len(next.DisallowedTools) {
+	if len(bans) == kept {
 		return data, id, nil
 	}
 	fields.DisallowedTools = protocol.Clearable[[]string]{Given: true, Value: bans}
@@ -103,11 +104,11 @@ func copyOf(original *definition, fields protocol.SubagentFields) protocol.Subag
 		fields.Name = protocol.Clearable[string]{Given: true, Value: name}
 	}
 	if fields.Tools.Value == nil {
-		fields.Tools = protocol.Clearable[[]string]{Given: true, Value: append([]string{}, original.Tools...)}
+		fields.Tools = protocol.Clearable[[]string]{Given: true, Value: append([]string{}, slices.Concat(original.Tools, original.ignoredTools)...)}
 	}
 	// A ban may have come from the tools key that is being replaced, as in {bash: false}.
-	if !fields.DisallowedTools.Given && len(original.DisallowedTools) > 0 {
-		fields.DisallowedTools = protocol.Clearable[[]string]{Given: true, Value: original.DisallowedTools}
+	if bans := slices.Concat(original.DisallowedTools, original.ignoredBans); !fields.DisallowedTools.Given && len(bans) > 0 {
+		fields.DisallowedTools = protocol.Clearable[[]string]{Given: true, Value: bans}
 	}
 	return fields
 }

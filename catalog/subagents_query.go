@@ -48,7 +48,10 @@ func (s *Store) ReadSubagent(params protocol.SubagentParams, p *profile.Profile)
 	if document, err := frontmatter.Parse(body, definitionKeys()); err == nil {
 		body = document.Body
 	}
-	return protocol.SubagentDocument{SubagentResult: view.result(rows[0]), Body: body}, nil
+	return protocol.SubagentDocument{
+		SubagentResult: view.result(rows[0]), Body: body,
+		IgnoredTools: rows[0].definition.ignoredTools, IgnoredDisallowedTools: rows[0].definition.ignoredBans,
+	}, nil
 }
 
 // RevealSubagent returns the path of a row's file.

@@ -108,6 +108,10 @@ type MCPParseParams struct {
 
 // MCPParseResult holds the file's valid servers, secrets included, and what is wrong with the rest.
 type MCPParseResult struct {
-	Servers     []MCPServerConfig `json:"servers"`
-	Diagnostics []Diagnostic      `json:"diagnostics"`
+	Servers []MCPServerConfig `json:"servers"`
+	// Disabled has the ids of the servers that the file switches off.
+	Disabled []string `json:"disabled,omitempty"`
+	// IgnoredKeys has, by id, the keys that have no effect here and that servers therefore lacks.
+	IgnoredKeys map[string][]string `json:"ignoredKeys,omitempty"`
+	Diagnostics []Diagnostic        `json:"diagnostics"`
 }

@@ -76,11 +76,13 @@ type RunParams struct {
 	Item
 	Tasks []Item `json:"tasks,omitempty"`
 	// Chain runs in order; <previous> and {previous} in a task stand for the prior step's output.
-	Chain      []Step     `json:"chain,omitempty"`
-	Mode       Mode       `json:"mode,omitempty"`
-	Schedule   Schedule   `json:"schedule,omitempty"`
-	Permission Permission `json:"permission,omitempty"`
-	Events     EventLevel `json:"events,omitempty"`
+	Chain []Step `json:"chain,omitempty"`
+	// Placeholder stands for that output instead, so that tasks can quote text which has those two.
+	Placeholder string     `json:"placeholder,omitempty"`
+	Mode        Mode       `json:"mode,omitempty"`
+	Schedule    Schedule   `json:"schedule,omitempty"`
+	Permission  Permission `json:"permission,omitempty"`
+	Events      EventLevel `json:"events,omitempty"`
 	// Background makes the reply come at once, with the status "running".
 	Background bool `json:"background,omitempty"`
 	// Budget limits the whole run. Where the profile has a limit too, the lower holds.

@@ -92,4 +92,9 @@ type SubagentDocument struct {
 	SubagentResult
 	// Body is the whole file when its frontmatter can't be read.
 	Body string `json:"body"`
+	// IgnoredTools are entries of the file's tools that have no effect here, such as another product's.
+	// An editor sends them back with tools, or they leave the file.
+	IgnoredTools []string `json:"ignoredTools,omitempty"`
+	// IgnoredDisallowedTools are the same for disallowedTools.
+	IgnoredDisallowedTools []string `json:"ignoredDisallowedTools,omitempty"`
 }

@@ -103,6 +103,8 @@ func modeOf(params protocol.RunParams) (protocol.Mode, error) {
 		return "", invalid("there is nothing to run").WithHint(shapes)
 	case len(given) > 1:
 		return "", invalid("the request mixes %s and %s", given[0], given[1]).WithHint(shapes)
+	case params.Placeholder != "" && given[0] != protocol.ModeChain:
+		return "", invalid("placeholder has no effect outside a chain").WithHint("leave it out")
 	case params.Mode != "" && params.Mode != given[0]:
 		return "", invalid("mode is %q, but the fields ask for %q", params.Mode, given[0]).WithHint("correct mode, or leave it out")
 	}

@@ -20,7 +20,7 @@ func (r *run) runSteps() {
 	branches := chainBranches{}
 	for i, step := range r.steps {
 		if i > 0 {
-			handOver(outputOf(r.steps[i-1]), step)
+			handOver(outputOf(r.steps[i-1]), r.params.Placeholder, step)
 			branches.handOver(r.steps[i-1], step)
 		}
 		r.runStep(step)
@@ -64,10 +64,17 @@ func (r *run) runTogether(items []*item, width int) {
 }
 
 // handOver puts the prior output in each task, in one pass, so that it is never read as a placeholder.
-func handOver(previous string, items []*item) {
-	replacer := strings.NewReplacer("<previous>", previous, "{previous}", previous)
+func handOver(previous, placeholder string, items []*item) {
+	pairs := []string{"<previous>", previous, "{previous}", previous}
+	if placeholder != "" {
+		pairs = []string{placeholder, previous}
+	}
+	replacer := strings.NewReplacer(pairs...)
 	for _, it := range items {
-		uses := strings.Count(it.task, "<previous>") + strings.Count(it.task, "{previous}")
+		uses := 0
+		for pair := range slices.Chunk(pairs, 2) {
+			uses += strings.Count(it.task, pair[0])
+		}
 		if size := len(it.task) + uses*len(previous); size > maxTaskBytes {
 			it.stop(protocol.Errorf(protocol.CodeLimitExceeded, "with the prior step's output the task would have %d MiB", size>>20).
 				WithHint("the limit is %d MiB; have that step write a file and pass on its path", maxTaskBytes>>20))

@@ -3,11 +3,16 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/subagentd/subagentd/protocol"
 )
 
 func printSchema(args []string, stdout, stderr io.Writer) int {
+	if slices.Contains(args, "--help") || slices.Contains(args, "-h") {
+		fmt.Fprint(stdout, "Usage: subagentd schema\n\nPrints every method and type of the protocol as an OpenRPC document.\n")
+		return exitOK
+	}
 	if len(args) > 0 {
 		return usageError(fmt.Errorf("schema takes no arguments, and got %s", protocol.Quote(args[0])))
 	}

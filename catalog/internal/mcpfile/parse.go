@@ -15,6 +15,8 @@ type Entry struct {
 	Config Config
 	// Off says that the file has "disabled": true or "enabled": false, as other tools write.
 	Off bool
+	// IgnoredKeys are the keys that have no effect, as written.
+	IgnoredKeys []string
 	// Unreadable says that the entry stands for a whole file, and Fault why.
 	Unreadable bool
 	// Fault is set when the entry cannot be used; Config then holds what could be read.
@@ -142,7 +144,10 @@ func (r *reader) read(member hujson.ObjectMember) *protocol.Error {
 	case "headers":
 		config.Headers, ok = table(value)
 		want = "an object of strings"
+	case "id":
+		return nil
 	default:
+		r.IgnoredKeys = append(r.IgnoredKeys, nameOf(member))
 		return nil
 	}
 	if !ok {

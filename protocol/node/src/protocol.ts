@@ -579,6 +579,10 @@ export interface MCPParseParams {
 /** MCPParseResult holds the file's valid servers, secrets included, and what is wrong with the rest. */
 export interface MCPParseResult {
   servers: MCPServerConfig[];
+  /** `disabled` has the ids of the servers that the file switches off. */
+  disabled?: string[];
+  /** `ignoredKeys` has, by id, the keys that have no effect here and that servers therefore lacks. */
+  ignoredKeys?: Record<string, string[]>;
   diagnostics: Diagnostic[];
 }
 
@@ -1263,6 +1267,8 @@ export interface RunParams {
   tasks?: Item[];
   /** `chain` runs in order; <previous> and {previous} in a task stand for the prior step's output. */
   chain?: Step[];
+  /** `placeholder` stands for that output instead, so that tasks can quote text which has those two. */
+  placeholder?: string;
   mode?: Mode;
   schedule?: Schedule;
   permission?: Permission;
@@ -1723,6 +1729,10 @@ export interface SubagentDocument {
   diagnostics: Diagnostic[];
   /** `body` is the whole file when its frontmatter can't be read. */
   body: string;
+  /** `ignoredTools` are entries of the file's tools that have no effect here, such as another product's. An editor sends them back with tools, or they leave the file. */
+  ignoredTools?: string[];
+  /** `ignoredDisallowedTools` are the same for disallowedTools. */
+  ignoredDisallowedTools?: string[];
 }
 
 /** SubagentList is some of the user's own rows, sorted by name. */

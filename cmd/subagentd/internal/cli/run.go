@@ -68,10 +68,15 @@ func (c *runCommand) main(ctx context.Context, env *cmdline.Env) error {
 	if c.parallel && c.chain {
 		return cmdline.Usagef("--parallel and --chain exclude each other")
 	}
-	items, err := parseItems(ctx, env.Args, c.parallel || c.chain)
+	items, err := parseItems(env.Args, c.parallel || c.chain)
 	if err != nil {
 		return err
 	}
+	piped, err := readPiped(ctx, items)
+	if err != nil {
+		return err
+	}
+	c.params.Placeholder = fillTasks(items, piped, c.chain)
 	if c.params.ProjectPath, err = env.WorkProject(c.params.ProjectPath); err != nil {
 		return err
 	}

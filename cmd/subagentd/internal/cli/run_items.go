@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
 	"os"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ const (
 )
 
 // parseItems takes pairs of an agent and its task.
-func parseItems(ctx context.Context, args []string, several bool) ([]protocol.Item, error) {
+func parseItems(args []string, several bool) ([]protocol.Item, error) {
 	switch {
 	case len(args) == 0:
 		return nil, cmdline.Usagef(`name an agent and its task; "subagentd list" shows the agents`)
@@ -35,26 +36,38 @@ func parseItems(ctx context.Context, args []string, several bool) ([]protocol.It
 		}
 		items = append(items, protocol.Item{Agent: pair[0], Task: pair[1]})
 	}
-	return items, fillFromStdin(ctx, items)
+	return items, nil
 }
 
-// fillFromStdin reads only when a task asks for it: a script's stdin may never end.
-func fillFromStdin(ctx context.Context, items []protocol.Item) error {
+// readPiped reads only when a task asks for it: a script's stdin may never end.
+func readPiped(ctx context.Context, items []protocol.Item) (string, error) {
 	first := slices.IndexFunc(items, func(item protocol.Item) bool { return strings.Contains(item.Task, stdinPlaceholder) })
 	if first < 0 {
-		return nil
+		return "", nil
 	}
 	text, err := cmdline.ReadStdin(ctx)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if strings.TrimSpace(text) == "" {
-		return cmdline.Usagef("stdin is empty, and the task of %s was to come from it; pipe some text in, or give the task as an argument",
+		return "", cmdline.Usagef("stdin is empty, and the task of %s was to come from it; pipe some text in, or give the task as an argument",
 			protocol.Quote(items[first].Agent))
 	}
-	text = strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
-	for i := range items {
-		items[i].Task = strings.ReplaceAll(items[i].Task, stdinPlaceholder, text)
+	return strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), nil
+}
+
+// fillTasks puts the piped text in the tasks. Where a chain would take some of that text for a
+// placeholder, the arguments' own placeholders become another one, which it returns.
+func fillTasks(items []protocol.Item, piped string, chain bool) (placeholder string) {
+	first := strings.NewReplacer(stdinPlaceholder, piped)
+	later := first
+	if chain && (strings.Contains(piped, "<previous>") || strings.Contains(piped, "{previous}")) {
+		placeholder = "<previous " + rand.Text() + ">"
+		later = strings.NewReplacer(stdinPlaceholder, piped, "<previous>", placeholder, "{previous}", placeholder)
 	}
-	return nil
+	items[0].Task = first.Replace(items[0].Task)
+	for i := 1; i < len(items); i++ {
+		items[i].Task = later.Replace(items[i].Task)
+	}
+	return placeholder
 }
