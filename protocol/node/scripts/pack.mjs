@@ -6,9 +6,10 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 
-const usage = `Usage: npm run pack -- [--current] [--out DIR]
-  --current  build for this platform alone
-  --out DIR  where the tarballs go (default: protocol/node/build/packages)`;
+const usage = `Usage: npm run pack -- [--current | --binary FILE] [--out DIR]
+  --current      build for this platform alone
+  --binary FILE  pack that binary for this platform, such as one that you have signed
+  --out DIR      where the tarballs go (default: protocol/node/build/packages)`;
 
 const packageDir = fileURLToPath(new URL("..", import.meta.url));
 const { scripts: _, ...manifest } = JSON.parse(readFileSync(join(packageDir, "package.json"), "utf8"));
@@ -18,17 +19,28 @@ const platforms = Object.entries({ linux: "linux", darwin: "darwin", win32: "win
 );
 
 /**
- * @param {string} dir
+ * @param {string} binary
  * @param {(typeof platforms)[number]} platform
  */
-function stageBinary(dir, { os, cpu, GOOS, GOARCH }) {
-  const binary = join(dir, "bin", os === "win32" ? "subagentd.exe" : "subagentd");
+function build(binary, { GOOS, GOARCH }) {
   const ldflags = `-s -w -X main.version=${manifest.version}`;
   execFileSync("go", ["build", "-trimpath", "-buildvcs=false", "-ldflags", ldflags, "-o", binary, "./cmd/subagentd"], {
     cwd: join(packageDir, "../.."),
     env: { ...process.env, CGO_ENABLED: "0", GOOS, GOARCH },
     stdio: "inherit",
   });
+}
+
+/**
+ * @param {string} dir
+ * @param {(typeof platforms)[number]} platform
+ * @param {string | undefined} prebuilt
+ */
+function stageBinary(dir, platform, prebuilt) {
+  const { os, cpu } = platform;
+  const binary = join(dir, "bin", os === "win32" ? "subagentd.exe" : "subagentd");
+  if (prebuilt) cpSync(prebuilt, binary, { dereference: true });
+  else build(binary, platform);
   return {
     name: `@subagentd/${os}-${cpu}`,
     version: manifest.version,
@@ -76,16 +88,23 @@ function pack(out, stage) {
 
 function main() {
   const { values } = parseArgs({
-    options: { current: { type: "boolean" }, out: { type: "string" }, help: { type: "boolean" } },
+    options: {
+      current: { type: "boolean" },
+      binary: { type: "string" },
+      out: { type: "string" },
+      help: { type: "boolean" },
+    },
   });
   if (values.help) return console.log(usage);
+  const calledFrom = process.env.INIT_CWD ?? ".";
+  const prebuilt = values.binary && resolve(calledFrom, values.binary);
   const chosen = platforms.filter(
-    ({ os, cpu }) => !values.current || (os === process.platform && cpu === process.arch),
+    ({ os, cpu }) => !(values.current || prebuilt) || (os === process.platform && cpu === process.arch),
   );
   if (chosen.length === 0) throw new Error(`there is no package for ${process.platform} on ${process.arch}`);
-  const out = resolve(process.env.INIT_CWD ?? ".", values.out ?? join(packageDir, "build/packages"));
+  const out = resolve(calledFrom, values.out ?? join(packageDir, "build/packages"));
   mkdirSync(out, { recursive: true });
-  const binaryPackages = chosen.map((platform) => pack(out, (dir) => stageBinary(dir, platform)));
+  const binaryPackages = chosen.map((platform) => pack(out, (dir) => stageBinary(dir, platform, prebuilt)));
   pack(out, (dir) => stageClient(dir, binaryPackages));
 }
 

@@ -23,7 +23,11 @@ export class Settings {
   record(spelling: string, params: string, result: unknown): void {
     const method = spelling.replaceAll(".", "/");
     if (method === "sidecar/configure") {
-      this.#changes.push({ method, params });
+      // As one patch, because a value that has been replaced may no longer be valid at a restart.
+      const last = this.#changes.at(-1);
+      const both = last?.method === method && compose(JSON.parse(last.params), JSON.parse(params));
+      if (both) last.params = JSON.stringify(both);
+      else this.#changes.push({ method, params });
     } else if (method === "provider/mount") {
       this.#changes.push({ method, params, mounted: (result as MountResult).provider.providerName.toLowerCase() });
     } else if (method === "provider/unmount") {
@@ -64,4 +68,25 @@ export class Settings {
   #forget(change: Change): void {
     this.#changes = this.#changes.filter((other) => other !== change);
   }
+}
+
+type Patch = Record<string, unknown>;
+
+const isPatch = (value: unknown): value is Patch =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** The merge patch that does what both do. There is none when the second refills an object that the first removed. */
+function compose(first: Patch, second: Patch): Patch | undefined {
+  const both = new Map(Object.entries(first));
+  for (const [key, value] of Object.entries(second ?? {})) {
+    const earlier = both.get(key);
+    if (earlier === undefined || !isPatch(value)) {
+      both.set(key, value);
+      continue;
+    }
+    const inner = isPatch(earlier) && compose(earlier, value);
+    if (!inner) return undefined;
+    both.set(key, inner);
+  }
+  return Object.fromEntries(both);
 }

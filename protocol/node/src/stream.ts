@@ -27,27 +27,28 @@ export class Stream<T> implements AsyncIterableIterator<T> {
 
   async next(): Promise<IteratorResult<T, undefined>> {
     while (this.#read === this.#values.length) {
-      this.#clear();
       if (this.#ending?.error !== undefined) throw this.#ending.error;
       if (this.#ending) return { done: true, value: undefined };
       await new Promise<void>((resolve) => this.#waiting.push(resolve));
     }
-    return { done: false, value: this.#values[this.#read++] as T };
+    const value = this.#values[this.#read++] as T;
+    // A loop that never quite catches up must not hold on to all that it has read.
+    if (this.#read * 2 >= this.#values.length) {
+      this.#values = this.#values.slice(this.#read);
+      this.#read = 0;
+    }
+    return { done: false, value };
   }
 
   async return(): Promise<IteratorResult<T, undefined>> {
     this.end();
-    this.#clear();
+    this.#values = [];
+    this.#read = 0;
     return { done: true, value: undefined };
   }
 
   [Symbol.asyncIterator](): this {
     return this;
-  }
-
-  #clear(): void {
-    this.#values = [];
-    this.#read = 0;
   }
 
   #wake(): void {

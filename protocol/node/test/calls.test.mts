@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { getEventListeners } from "node:events";
 import { test } from "node:test";
+import { setImmediate } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import type { PluginChange } from "subagentd";
 import { collect, failure, setUp, until } from "./fixture.mjs";
 
@@ -61,6 +64,19 @@ test("each run has its own events, from the first, however late they are read", 
   }
   await agents.close();
   assert.equal((await everything).length, count);
+});
+
+test("a loop that lags behind blocks nothing, and lets go of what it has read", async (t) => {
+  const { agents, projectPath } = setUp(t);
+  const events = agents.events();
+  await agents.call("subagent/run", { tasks: Array(8).fill({ agent: "worker", task: "a" }), projectPath });
+  const first = await events.next().then(({ value }) => new WeakRef(value));
+  for (let finished = 0; finished < 7; ) if ((await events.next()).value.type === "itemFinished") finished++;
+  await setImmediate();
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc")();
+  assert.equal(first.deref(), undefined);
+  await until(events, "itemFinished");
 });
 
 test("a loop over a refused run throws its error", async (t) => {

@@ -4,7 +4,7 @@ import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { before, describe, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { checkout, cleanEnv, needsUnix, packageDir, scratchDir, write } from "./fixture.mjs";
+import { binary, checkout, cleanEnv, needsUnix, packageDir, scratchDir, write } from "./fixture.mjs";
 
 const { version } = JSON.parse(readFileSync(join(packageDir, "package.json"), "utf8"));
 
@@ -29,7 +29,7 @@ describe("the packed tarballs, installed offline in an empty folder", needsUnix,
 
   before(() => {
     const out = scratchDir();
-    run("npm", ["run", "pack", "--", "--current", "--out", out], checkout);
+    run("npm", ["run", "pack", "--", "--binary", binary, "--out", out], checkout);
     const tarballs = readdirSync(out).map((name) => join(out, name));
     run("npm", ["install", "--offline", "--no-audit", "--prefix", app, ...tarballs], app, env);
   });
@@ -101,14 +101,12 @@ test("go install from a git URL gives a binary whose demo works outside the chec
   git("add", "--all");
   git("-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "--message", "Snapshot");
 
-  // Offline: git reads the snapshot, and the other modules come from the user's cache, which stays as it is.
-  const downloads = join(run("go", ["env", "GOMODCACHE"], checkout).trim(), "cache/download");
-  run("go", ["install", "-trimpath", "-modcacherw", `${modulePath}/cmd/subagentd@latest`], dir, {
+  // These are the two halves of `go install …@latest`. As one command it would either leave the snapshot in the user's
+  // module cache, or compile every dependency again from a scratch one.
+  const download = run("go", ["mod", "download", "-json", "-modcacherw", `${modulePath}@latest`], dir, {
     ...process.env,
-    CGO_ENABLED: "0",
-    GOBIN: join(dir, "bin"),
     GOMODCACHE: join(dir, "modules"),
-    GOPROXY: pathToFileURL(downloads).href,
+    GOPROXY: "off",
     GONOPROXY: modulePath,
     GOSUMDB: "off",
     GIT_ALLOW_PROTOCOL: "file",
@@ -116,6 +114,10 @@ test("go install from a git URL gives a binary whose demo works outside the chec
     GIT_CONFIG_KEY_0: `url.${pathToFileURL(repository).href}.insteadOf`,
     GIT_CONFIG_VALUE_0: `https://${modulePath}`,
   });
+  const source: string = JSON.parse(download).Dir;
+  const { Replace, Exclude } = JSON.parse(run("go", ["mod", "edit", "-json"], source));
+  assert(!Replace && !Exclude, "go install refuses a module with replace or exclude directives");
+  run("go", ["install", "./cmd/subagentd"], source, { ...process.env, GOBIN: join(dir, "bin"), GOPROXY: "off" });
   rmSync(join(dir, "modules"), { recursive: true });
 
   const elsewhere = scratchDir();

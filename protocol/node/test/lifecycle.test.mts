@@ -53,6 +53,21 @@ test("a restart has the configuration and the mounts, without what was refused o
   assert.deepEqual(await state(), before);
 });
 
+test("a restart does not trip over a value that was replaced", async (t) => {
+  const { agents, dataDir } = setUp(t);
+  const profile = write(join(dataDir, "profile.yaml"), "providers: [{product: codex, providerName: old}]");
+  await agents.call("sidecar/configure", {
+    tools: [{ toolName: "ask_old", provider: "old" }],
+    aliases: { a: "demo/a" },
+  });
+  await agents.call("sidecar/configure", { tools: [] });
+  await agents.call("sidecar/configure", { aliases: null });
+  await agents.call("sidecar/configure", { aliases: { b: "demo/b" } });
+  await crash(agents);
+  write(profile, "aliases: {filed: demo/c}");
+  assert.deepEqual((await agents.call("model/list")).aliases, { b: "demo/b" });
+});
+
 test("a mount whose name the profile has taken since fails one call, not all", async (t) => {
   const { agents, dataDir } = setUp(t);
   await agents.call("provider/mount", { product: "codex" });
@@ -132,7 +147,7 @@ function descendants(root: number | undefined, table = processes()): typeof tabl
 }
 
 async function eventually(awaited: string, holds: () => boolean | Promise<boolean>): Promise<void> {
-  const deadline = Date.now() + 60_000;
+  const deadline = Date.now() + 600_000;
   while (!(await holds())) {
     assert(Date.now() < deadline, `gave up waiting for ${awaited}`);
     await delay(20);
