@@ -16,6 +16,9 @@ const chromiumPath =
     .flatMap((name) => (process.env.PATH ?? "").split(delimiter).map((dir) => join(dir, name)))
     .find(existsSync);
 
+/** Only ends a wait that would never end: a busy machine must not reach it. */
+const patienceMs = 180_000;
+
 let binary = process.env.SUBAGENTD_BINARY;
 function sidecarBinary(): string {
   if (!binary) {
@@ -90,7 +93,7 @@ export interface App extends Scratch {
 
 export function launchChromium(): Promise<Browser> {
   assert.ok(chromiumPath, "no Chromium: put one on PATH, or set CHROMIUM_PATH");
-  return chromium.launch({ executablePath: chromiumPath });
+  return chromium.launch({ executablePath: chromiumPath, timeout: patienceMs });
 }
 
 export async function openApp(browser: Browser, setup: Setup = {}): Promise<App> {
@@ -101,6 +104,7 @@ export async function openApp(browser: Browser, setup: Setup = {}): Promise<App>
     colorScheme: setup.colorScheme ?? "light",
     reducedMotion: "reduce",
   });
+  page.setDefaultTimeout(patienceMs);
   const scratch = await startScratch(setup);
   const bridge = await startBridge(scratch.host, renderer);
   const faults: string[] = [];
@@ -123,10 +127,16 @@ export async function openApp(browser: Browser, setup: Setup = {}): Promise<App>
 let shared: Promise<Browser> | undefined;
 let closesBrowser = false;
 
+async function closeBrowser(): Promise<void> {
+  const browser = shared;
+  shared = undefined;
+  await (await browser)?.close();
+}
+
 /** Declares a test of the app in Chromium. Any error in the page's console fails it. */
 export function browserTest(name: string, setup: Setup, body: (app: App) => Promise<void>): void {
   const skip = !chromiumPath && process.env.CI !== "true" && "no Chromium on PATH, and CHROMIUM_PATH is not set";
-  if (!closesBrowser) after(async () => (await shared)?.close());
+  if (!closesBrowser) after(closeBrowser);
   closesBrowser = true;
   test(name, { skip }, async (t) => {
     shared ??= launchChromium();

@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
+import { mock } from "node:test";
 import { fileURLToPath } from "node:url";
 import { browserTest } from "./harness.ts";
 import { button, choose, field, fill, panel, read, row, submit, toast } from "./settings.ts";
@@ -109,4 +112,44 @@ browserTest("an import shows each server of a file before saving it", {}, async 
   );
   const { args, env } = JSON.parse(read(app, "shop/.agents/servers/docs.json"));
   assert.deepEqual({ args, env }, { args: docs.args, env: docs.env });
+});
+
+browserTest("an import keeps a server off, and names the keys that it leaves out", {}, async (app) => {
+  const { page } = app;
+  await app.goTo("MCP servers");
+  app.picks.push(app.write("exported.json", JSON.stringify({ mcpServers: { docs: { ...docs, disabled: true } } })));
+  await button(panel(page, "Global"), "Import").click();
+  await page.getByRole("dialog").getByText("are not copied: timeout.").waitFor();
+  await submit(page, "Import");
+  const { servers } = await app.host.sidecar.call("mcp/list");
+  assert.deepEqual(
+    servers.map(({ id, state }) => `${id} ${state}`),
+    ["docs disabled"],
+  );
+});
+
+browserTest("closing the sheet stops its connection test", {}, async (app) => {
+  const { page } = app;
+  // A server that never answers, and holds a socket open for as long as it lives.
+  const witness = createServer().listen(0, "127.0.0.1").unref();
+  await once(witness, "listening");
+  const args = ["-e", `require("net").connect(${(witness.address() as AddressInfo).port}, "127.0.0.1")`];
+  app.write(".agents/servers/mute.json", JSON.stringify({ command: process.execPath, args }));
+  const calls = mock.method(app.host.sidecar, "call");
+  await app.goTo("MCP servers");
+  await choose(row(panel(page, "Global"), "mute"), "Edit");
+  const connected = once(witness, "connection");
+  await button(page, "Test connection").click();
+  const [socket] = await connected;
+  const ended = once(socket.resume(), "close");
+  await submit(page, "Cancel");
+  await ended;
+  witness.close();
+
+  // The test's own time limit would have ended the server too.
+  const tested = calls.mock.calls.find(({ arguments: [method] }) => method === "mcp/test");
+  assert.equal(tested?.arguments[2]?.signal?.aborted, true);
+  await Promise.allSettled([tested?.result]);
+  await app.goTo("Skills");
+  assert.equal(await page.locator(".toast").count(), 0);
 });

@@ -240,3 +240,16 @@ browserTest("an endpoint's unlisted model can be typed in, and its answer stream
   await page.getByRole("button", { name: "Send" }).waitFor();
   assert.deepEqual(await page.locator(".answer").allInnerTexts(), ["I am tiny, and so on."]);
 });
+
+browserTest("what is typed while a prompt starts is kept", { firstRun: true }, async ({ page }) => {
+  const box = page.getByRole("textbox", { name: "Prompt" });
+  await page.getByRole("button", { name: "Run the demo" }).waitFor();
+  await page.route("**/invoke/call", async (route) => {
+    if (route.request().postDataJSON().method === "session/prompt") await box.fill("Review it. And then");
+    await route.continue();
+  });
+  await box.fill("Review it.");
+  await page.getByRole("button", { name: "Send" }).click();
+  await page.getByRole("button", { name: "Allow" }).waitFor();
+  assert.equal(await box.inputValue(), "And then");
+});

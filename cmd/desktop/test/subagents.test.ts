@@ -143,3 +143,17 @@ browserTest(
     await mine.waitFor({ state: "detached" });
   },
 );
+
+browserTest(
+  "changing the tools keeps the names that have no effect here",
+  { files: { [historianFile]: markdown("description: Explains.\ntools: Read, WebFetch\ndisallowedTools: WebSearch") } },
+  async (app) => {
+    const { page } = app;
+    await app.goTo("Subagents");
+    await choose(row(panel(page, "Your subagents"), "historian"), "Edit");
+    await page.getByRole("checkbox", { name: "grep" }).click();
+    await fill(page, { "Never allow": `${await field(page, "Never allow").inputValue()}\nbash` });
+    await submit(page);
+    assert.match(read(app, historianFile), /read\W+grep\W+WebFetch\W+disallowedTools\W+WebSearch\W+bash/);
+  },
+);

@@ -3,6 +3,7 @@ import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Decision, type PermissionRequest, Subagentd, SubagentdError } from "subagentd";
 import {
+  type AllowedMethod,
   type Approval,
   allowedMethods,
   type Channel,
@@ -41,6 +42,7 @@ export class Host {
   readonly sidecar: Subagentd;
   readonly #handlers: Handlers;
   readonly #listeners = new Set<(notice: Notice) => void>();
+  readonly #calls = new Map<string, AbortController>();
   /** Kept here and not in a window, so that they outlast a reload. */
   readonly #waiting = new Map<string, { approval: Approval; settle(decision: Decision): void }>();
 
@@ -71,7 +73,11 @@ export class Host {
 
     // The sidecar checks params itself, and names the field that is wrong.
     this.#handlers = {
-      call: ({ method, params }) => this.sidecar.call(oneOf("method", method, allowedMethods), params as never),
+      call: ({ method, params, callId }) => this.#call(oneOf("method", method, allowedMethods), params, callId),
+      cancel: ({ callId }) => {
+        this.#calls.get(text("callId", callId))?.abort();
+        return null;
+      },
       reveal: async ({ method, params }) => {
         const { path } = await this.sidecar.call(oneOf("method", method, revealMethods), params as never);
         shell.reveal(path);
@@ -112,6 +118,17 @@ export class Host {
 
   close(): Promise<void> {
     return this.sidecar.close();
+  }
+
+  async #call(method: AllowedMethod, params: unknown, callId: unknown = randomUUID()): Promise<unknown> {
+    const id = text("callId", callId);
+    const controller = new AbortController();
+    this.#calls.set(id, controller);
+    try {
+      return await this.sidecar.call(method, params as never, { signal: controller.signal });
+    } finally {
+      this.#calls.delete(id);
+    }
   }
 
   #ask(request: PermissionRequest, withdrawn: AbortSignal): Promise<Decision> {

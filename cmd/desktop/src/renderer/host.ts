@@ -41,9 +41,15 @@ async function invoke<C extends Channel>(channel: C, request: Parameters<Channel
   return reply.result as ReturnType<Channels[C]>;
 }
 
-/** Calls the sidecar. */
-export function call<M extends AllowedMethod>(method: M, params: ParamsOf<M>): Promise<ResultOf<M>> {
-  return invoke("call", { method, params }) as Promise<ResultOf<M>>;
+/** Calls the sidecar. The signal asks it to stop. */
+export function call<M extends AllowedMethod>(
+  method: M,
+  params: ParamsOf<M>,
+  signal?: AbortSignal,
+): Promise<ResultOf<M>> {
+  const callId = crypto.randomUUID();
+  signal?.addEventListener("abort", () => void invoke("cancel", { callId }));
+  return invoke("call", { method, params, callId }) as Promise<ResultOf<M>>;
 }
 
 /** Shows a document in the file manager, and returns its path. */

@@ -67,7 +67,10 @@ export interface PickOptions {
 
 /** What a window can ask of the main process. */
 export interface Channels {
-  call(request: { method: AllowedMethod; params: unknown }): unknown;
+  /** A signal can't cross IPC, so a call that may be cancelled has a name. */
+  call(request: { method: AllowedMethod; params: unknown; callId?: string }): unknown;
+  /** Does nothing once the call has ended. */
+  cancel(request: { callId: string }): null;
   reveal(request: { method: RevealMethod; params: unknown }): string;
   pick(request: PickOptions): string | null;
   /** The most recent comes first, and is the current one. */
@@ -80,6 +83,7 @@ export type Channel = keyof Channels;
 
 export const channels: readonly Channel[] = [
   "call",
+  "cancel",
   "reveal",
   "pick",
   "projects",

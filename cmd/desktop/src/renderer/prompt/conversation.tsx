@@ -1,4 +1,4 @@
-import { createContext, type ReactNode, useContext, useState } from "react";
+import { createContext, type Dispatch, type ReactNode, type SetStateAction, useContext, useState } from "react";
 import type { Approval } from "../../shared/channels.ts";
 import { useProject } from "../project.tsx";
 import type { LiveRun } from "./runs.ts";
@@ -15,7 +15,7 @@ interface Conversation {
   inspect(sessionId: string | undefined): void;
   /** What the user has typed and not yet sent. */
   typed: string;
-  setTyped(text: string): void;
+  setTyped: Dispatch<SetStateAction<string>>;
   runs: LiveRun[];
   approvals: Approval[];
 }

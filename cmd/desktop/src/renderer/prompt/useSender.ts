@@ -14,7 +14,7 @@ export type Sender = ReturnType<typeof useSender>;
 export function useSender() {
   const toast = useToast();
   const { project } = useProject();
-  const { sessionId, select, runs, typed, setTyped } = useConversation();
+  const { sessionId, select, runs, setTyped } = useConversation();
   const models = useModelChoice();
   const [stored, setPermission] = useStored(sessionStorage, `permission:${project.path}`);
   const permission = (stored ?? "ask") as Permission;
@@ -39,7 +39,8 @@ export function useSender() {
       unsubscribe();
       started = true;
       setStarting(false);
-      if (prompt === typed) setTyped("");
+      // The user may have typed on since.
+      setTyped((now) => (now.startsWith(prompt) ? now.slice(prompt.length).trimStart() : now));
       if (!sessionId) select(event.sessionId);
     });
     const refuse = (error: unknown) => {

@@ -1,6 +1,6 @@
 import { Badge, Callout, Flex, Text } from "@radix-ui/themes";
 import { CircleCheck } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { MCPTestParams, MCPTestResult } from "subagentd";
 import { call, describeError } from "../../host.ts";
 import { useToast } from "../../toast.tsx";
@@ -11,23 +11,32 @@ import type { ServerForm } from "./form.ts";
 /** A refused request is reported in the same way as a failed connection. */
 type Outcome = MCPTestResult | { ok: false; error: unknown; stderr?: undefined };
 
-/** Tests the form. An outcome lasts only until the form changes, since it says nothing of the new one. */
+/**
+ * Tests the form. An outcome lasts only until the form changes, since it says nothing of the new one.
+ * Closing the sheet or testing again stops the test, and with it the server.
+ */
 export function useConnectionTest(form: ServerForm, params: () => MCPTestParams) {
   const [last, setLast] = useState<{ form: ServerForm; outcome?: Outcome }>();
   const toast = useToast();
   const current = last?.form === form ? last : undefined;
   const running = current !== undefined && current.outcome === undefined;
+  const inFlight = useRef<AbortController>(undefined);
+  useEffect(() => () => inFlight.current?.abort(), []);
 
   async function run() {
     if (running) return;
+    inFlight.current?.abort();
+    inFlight.current = new AbortController();
+    const { signal } = inFlight.current;
     setLast({ form });
     const name = form.label || form.id || "the server";
     let outcome: Outcome;
     try {
-      outcome = await call("mcp/test", params());
+      outcome = await call("mcp/test", params(), signal);
     } catch (error) {
       outcome = { ok: false, error };
     }
+    if (signal.aborted) return;
     if ("tools" in outcome && outcome.error?.errorCode === "MCP_NOT_APPROVED") {
       // The sidecar's hint is for a host's author.
       outcome.error.hint = "close this sheet, and choose Review on the server's row";

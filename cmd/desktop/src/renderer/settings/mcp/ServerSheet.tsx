@@ -2,7 +2,7 @@ import { Button, Grid, Spinner } from "@radix-ui/themes";
 import { PlugZap } from "lucide-react";
 import { useState } from "react";
 import type { Diagnostic, MCPServer, MCPServerConfig, MCPTransport } from "subagentd";
-import { call } from "../../host.ts";
+import { call, describeError } from "../../host.ts";
 import { useToast } from "../../toast.tsx";
 import { targetOf } from "../parts/CapabilityRow.tsx";
 import { changes, differs } from "../parts/changes.ts";
@@ -25,7 +25,7 @@ interface Props {
   /** The server to edit, from `mcp/read`. */
   saved?: MCPServer;
   /** A server from a file, which is saved only once the user has seen it. */
-  imported?: { server: MCPServerConfig; title: string; diagnostics: Diagnostic[] };
+  imported?: { server: MCPServerConfig; title: string; disabled: boolean; diagnostics: Diagnostic[] };
   onClose: () => void;
 }
 
@@ -54,6 +54,13 @@ export function ServerSheet({ place, saved, imported, onClose }: Props) {
     const { server } = saved
       ? await call("mcp/update", { ...targetOf(saved, place), server: patch })
       : await call("mcp/create", { ...place, server: config });
+    if (imported?.disabled) {
+      // The server exists by now, so a failure must not leave the sheet open to create it again.
+      const where = place.level === "project" ? place : { level: place.level };
+      await call("mcp/setEnabled", { ...where, id: server.id, path: server.path, enabled: false }).catch(
+        (error: unknown) => toast.error(`Could not switch ${server.label} off: ${describeError(error)}`),
+      );
+    }
     toast.success(`Saved ${server.label}`);
   }
 

@@ -22,14 +22,15 @@ export interface SubagentForm {
 export function formOf(document?: SubagentDocument): SubagentForm {
   const row = document?.subagent;
   const tools = row?.tools ?? ["read", "grep", "find", "ls"];
+  const others = tools.filter((tool) => tool !== "*" && !standardTools.includes(tool));
   return {
     name: row?.displayName || row?.name || "",
     description: row?.description ?? "",
     body: document?.body ?? "",
     everyTool: tools.includes("*"),
     standardTools: standardTools.filter((tool) => tools.includes(tool)),
-    otherTools: tools.filter((tool) => tool !== "*" && !standardTools.includes(tool)).join("\n"),
-    disallowedTools: (row?.disallowedTools ?? []).join("\n"),
+    otherTools: [...others, ...(document?.ignoredTools ?? [])].join("\n"),
+    disallowedTools: [...(row?.disallowedTools ?? []), ...(document?.ignoredDisallowedTools ?? [])].join("\n"),
     fallbackModels: (row?.fallbackModels ?? []).join("\n"),
     model: row?.model ?? "",
     thinking: row?.thinking ?? "default",
