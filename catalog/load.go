@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/subagentd/subagentd/catalog/disk"
 	"github.com/subagentd/subagentd/catalog/internal/activation"
 	"github.com/subagentd/subagentd/protocol"
 )
@@ -118,7 +119,7 @@ func (l *loader) judge(subagent *Subagent) protocol.State {
 
 func covers(scope protocol.Scope, project string) bool {
 	return scope.Mode == protocol.ScopeGlobal ||
-		project != "" && slices.ContainsFunc(scope.Projects, func(folder string) bool { return within(folder, project) })
+		project != "" && slices.ContainsFunc(scope.Projects, func(folder string) bool { return disk.Within(folder, project) })
 }
 
 // chooseModel keeps a name that doesn't resolve, so that a run fails rather than use another model.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/subagentd/subagentd/catalog/disk"
 	"github.com/subagentd/subagentd/protocol"
 )
 
@@ -16,7 +17,7 @@ func ProjectRoot(path string) (string, error) {
 	if path == "" {
 		return "", nil
 	}
-	root, err := realPath(path)
+	root, err := existingPath(path)
 	var info fs.FileInfo
 	if err == nil {
 		info, err = os.Stat(root)
@@ -38,7 +39,8 @@ func ProjectRoot(path string) (string, error) {
 	return root, nil
 }
 
-func realPath(path string) (string, error) {
+// existingPath returns the real absolute path of what exists at path, which may start with "~".
+func existingPath(path string) (string, error) {
 	if rest, ok := strings.CutPrefix(path, "~"); ok && (rest == "" || os.IsPathSeparator(rest[0])) {
 		home, err := os.UserHomeDir()
 		if err != nil {
@@ -53,12 +55,6 @@ func realPath(path string) (string, error) {
 	return filepath.EvalSymlinks(path)
 }
 
-// within reports whether path is folder or lies below it. Both must be real paths.
-func within(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
 // projectDocument returns the real path of a project's document. It refuses a link that leads out
 // of both the project and ~/.agents, so that a cloned repository can't put a private file in a
 // prompt. MCP server files count as private: they hold secrets.
@@ -67,7 +63,7 @@ func (s *Store) projectDocument(root, path string) (string, *protocol.Error) {
 	if err != nil {
 		return "", readFault(protocol.CodeUnreadable, "the file", err).WithHint("repair the link, or remove it")
 	}
-	if within(root, target) || s.owns(target, "", "subagents", "skills") && !s.owns(target, "servers") {
+	if disk.Within(root, target) || s.owns(target, "", "subagents", "skills") && !s.owns(target, "servers") {
 		return target, nil
 	}
 	return "", protocol.Errorf(protocol.CodeLinkOutsideProject, "skipped: it is a link to somewhere outside the project").
@@ -78,7 +74,7 @@ func (s *Store) projectDocument(root, path string) (string, *protocol.Error) {
 func (s *Store) owns(target string, folders ...string) bool {
 	for _, folder := range folders {
 		folder, err := filepath.EvalSymlinks(filepath.Join(s.home, ".agents", folder))
-		if s.home != "" && err == nil && within(folder, target) {
+		if s.home != "" && err == nil && disk.Within(folder, target) {
 			return true
 		}
 	}

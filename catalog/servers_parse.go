@@ -17,7 +17,7 @@ func ParseServerFile(params protocol.MCPParseParams) (protocol.MCPParseResult, e
 	if strings.TrimSpace(params.SourcePath) == "" {
 		return result, protocol.Errorf(protocol.CodeInvalidParams, "sourcePath is empty").WithHint("name a JSON file of MCP servers")
 	}
-	path, err := realPath(params.SourcePath)
+	path, err := existingPath(params.SourcePath)
 	if err != nil {
 		return result, readFault(protocol.CodeNotFound, "sourcePath "+protocol.Quote(params.SourcePath), err)
 	}

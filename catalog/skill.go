@@ -209,7 +209,7 @@ func realSkillPaths(skills []*Skill) map[string]bool {
 	paths := make(map[string]bool, 2*len(skills))
 	for _, skill := range skills {
 		for _, path := range []string{skill.Path, skillEntry(skill.Path)} {
-			if resolved, err := realPath(path); err == nil && skill.admit(path) == nil {
+			if resolved, err := existingPath(path); err == nil && skill.admit(path) == nil {
 				paths[resolved] = true
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/subagentd/subagentd/catalog/disk"
 	"github.com/subagentd/subagentd/catalog/internal/atomicfile"
 	"github.com/subagentd/subagentd/catalog/internal/scan"
 	"github.com/subagentd/subagentd/catalog/internal/textfile"
@@ -26,14 +27,14 @@ func (s *Store) ImportSkill(params protocol.SkillImportParams, p *profile.Profil
 	if strings.TrimSpace(params.SourcePath) == "" {
 		return protocol.Skill{}, protocol.Errorf(protocol.CodeInvalidParams, "sourcePath is empty").WithHint("name a Markdown file or a skill's folder")
 	}
-	path, err := realPath(params.SourcePath)
+	path, err := existingPath(params.SourcePath)
 	if err != nil {
 		return protocol.Skill{}, readFault(protocol.CodeNotFound, "sourcePath "+protocol.Quote(params.SourcePath), err)
 	}
 	folder := ""
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		folder, path = path, filepath.Join(path, scan.Spelling(path, skillFileName))
-		if target, err := filepath.EvalSymlinks(path); err != nil || !within(folder, target) {
+		if target, err := filepath.EvalSymlinks(path); err != nil || !disk.Within(folder, target) {
 			return protocol.Skill{}, skillFault("%s has no %s of its own", folder, skillFileName).WithHint("name one skill's folder, or a Markdown file")
 		}
 	}
@@ -68,7 +69,7 @@ func (s *Store) ImportSkill(params protocol.SkillImportParams, p *profile.Profil
 }
 
 func copySkillFolder(from, to string) error {
-	if target, err := filepath.EvalSymlinks(to); err == nil && within(from, target) {
+	if target, err := filepath.EvalSymlinks(to); err == nil && disk.Within(from, target) {
 		return skillFault("cannot import %s into itself", from).WithHint("import it at another level")
 	}
 	err := treecopy.Copy(from, to, treecopy.Limits{Entries: maxImportEntries, Bytes: maxImportBytes})

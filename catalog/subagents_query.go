@@ -152,8 +152,8 @@ func sameEntry(rowPath, given string) bool {
 	if rowPath == "" || filepath.Base(rowPath) != filepath.Base(given) {
 		return false
 	}
-	a, errA := realPath(filepath.Dir(rowPath))
-	b, errB := realPath(filepath.Dir(given))
+	a, errA := existingPath(filepath.Dir(rowPath))
+	b, errB := existingPath(filepath.Dir(given))
 	return errA == nil && errB == nil && a == b
 }
 

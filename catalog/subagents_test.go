@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/subagentd/subagentd/catalog/disk"
 	"github.com/subagentd/subagentd/catalog/profile"
 	"github.com/subagentd/subagentd/protocol"
 )
@@ -26,7 +27,7 @@ type subagentModel struct {
 func (m subagentModel) winner(id, project string) string {
 	for _, folder := range m.folders {
 		path := filepath.Join(folder, id+".md")
-		hidden := within(m.project, folder) && project != m.project ||
+		hidden := disk.Within(m.project, folder) && project != m.project ||
 			folder == m.own && (m.off[id] || m.scoped[id] && project != m.project)
 		if m.files[path] && !hidden {
 			return path

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/subagentd/subagentd/catalog"
+	"github.com/subagentd/subagentd/catalog/disk"
 	"github.com/subagentd/subagentd/catalog/profile"
 	"github.com/subagentd/subagentd/runtime/internal/mcppool"
 	"github.com/subagentd/subagentd/runtime/internal/models"
@@ -76,7 +77,7 @@ func New(options Options) *Engine {
 	engine := &Engine{options: options, models: models.NewCaller()}
 	engine.traces = tracing.New(options.Logf)
 	engine.closing, engine.shutDown = context.WithCancel(context.Background())
-	engine.realDataDir = sync.OnceValue(func() string { return realPath(options.DataDir) })
+	engine.realDataDir = sync.OnceValue(func() string { return disk.RealPath(options.DataDir) })
 	engine.sessions = sync.OnceValue(engine.newSessionStore)
 	engine.overrides.dataDir, engine.overrides.sessions = options.DataDir, engine.sessions
 	return engine

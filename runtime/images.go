@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/subagentd/subagentd/catalog/disk"
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
 	"github.com/subagentd/subagentd/runtime/internal/tool/files"
@@ -94,7 +95,7 @@ func readImage(image protocol.Image, root string) (block llm.Block, err error) {
 		return block, invalid("path is a URL, and none is fetched").WithHint("give a file's path, or its content as data")
 	default:
 		subject = protocol.Quote(image.Path)
-		block, err = files.ImageFile(realPath(hostPath(image.Path, root)))
+		block, err = files.ImageFile(disk.RealPath(hostPath(image.Path, root)))
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err

@@ -56,14 +56,3 @@ func (e *Engine) pruneOutputs() {
 	}
 	e.pruner.Start(e.outputsRoot(), inUse, func(err error) { e.options.Logf("cannot prune saved outputs: %v", err) })
 }
-
-// realPath resolves the links in as much of path as exists.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
-}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/subagentd/subagentd/catalog"
+	"github.com/subagentd/subagentd/catalog/disk"
 	"github.com/subagentd/subagentd/protocol"
 )
 
@@ -71,5 +72,5 @@ func inSession(summary protocol.RunSummary, parent protocol.Parent) bool {
 		return summary.SessionID == parent.SessionID
 	}
 	return summary.SessionFile != "" && parent.SessionFile != "" &&
-		realPath(hostPath(summary.SessionFile, summary.ProjectPath)) == realPath(hostPath(parent.SessionFile, summary.ProjectPath))
+		disk.RealPath(hostPath(summary.SessionFile, summary.ProjectPath)) == disk.RealPath(hostPath(parent.SessionFile, summary.ProjectPath))
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/subagentd/subagentd/catalog/disk"
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/llm"
 	"github.com/subagentd/subagentd/runtime/internal/session"
@@ -16,10 +17,10 @@ func (e *Engine) newSessionStore() *session.Store {
 	var others []string
 	for _, folder := range []string{filepath.Join(piFolder, "sessions"), os.Getenv("PI_CODING_AGENT_SESSION_DIR")} {
 		if filepath.IsAbs(folder) {
-			others = append(others, realPath(folder))
+			others = append(others, disk.RealPath(folder))
 		}
 	}
-	return session.NewStore(realPath(filepath.Join(e.realDataDir(), "sessions")), others...)
+	return session.NewStore(disk.RealPath(filepath.Join(e.realDataDir(), "sessions")), others...)
 }
 
 // startSession gives the item its session, or else a diagnostic: the work goes on either way.
@@ -41,7 +42,7 @@ func (r *run) startSession(it *item) {
 	}
 	start := session.Start{Cwd: it.cwd, Marker: marker, Redact: r.profile.Redact}
 	if file := r.parent.SessionFile; file != "" {
-		start.ParentSession = realPath(hostPath(file, r.root))
+		start.ParentSession = disk.RealPath(hostPath(file, r.root))
 	}
 	var err error
 	if it.session, err = r.engine.sessions().Create(start); err != nil {

@@ -10,6 +10,7 @@ import (
 	json "github.com/goccy/go-json"
 
 	"github.com/subagentd/subagentd/catalog"
+	"github.com/subagentd/subagentd/catalog/disk"
 	"github.com/subagentd/subagentd/catalog/profile"
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/models"
@@ -99,7 +100,7 @@ func (e *Engine) recallConversation(params *protocol.PromptParams) (path string,
 		return "", err
 	case stored.Marker() != nil:
 		return "", protocol.Errorf(protocol.CodeReadOnly, "session %s is a subagent's", protocol.Quote(stored.Header.ID)).WithHint(startAnew)
-	case filepath.Dir(path) != realPath(filepath.Join(e.realDataDir(), "sessions")):
+	case filepath.Dir(path) != disk.RealPath(filepath.Join(e.realDataDir(), "sessions")):
 		return "", protocol.Errorf(protocol.CodeReadOnly, "%s is another program's session", path).WithHint(startAnew)
 	}
 	last := stored.Context()

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/subagentd/subagentd/catalog"
+	"github.com/subagentd/subagentd/catalog/disk"
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/session"
 )
@@ -26,7 +27,7 @@ func (e *Engine) ListSessions(params protocol.SessionListParams) (protocol.Sessi
 		if err != nil && !filepath.IsAbs(params.ProjectPath) {
 			return protocol.SessionList{}, err
 		}
-		params.ProjectPath = cmp.Or(root, realPath(params.ProjectPath))
+		params.ProjectPath = cmp.Or(root, disk.RealPath(params.ProjectPath))
 	}
 	view, err := e.sessionView()
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 
 	json "github.com/goccy/go-json"
 
+	"github.com/subagentd/subagentd/catalog/disk"
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/tool/files"
 	"github.com/subagentd/subagentd/runtime/internal/worktree"
@@ -75,7 +76,7 @@ func (r *run) inspectCheckouts() error {
 		case err != nil:
 			return err
 		}
-		checkout.Top = realPath(checkout.Top)
+		checkout.Top = disk.RealPath(checkout.Top)
 		*r.checkouts[cwd] = worktreeSource{checkout, sync.OnceValue(func() bool {
 			ctx, cancel := context.WithTimeout(r.ctx, inspectLimit)
 			defer cancel()
@@ -115,7 +116,7 @@ func (it *item) recallFolder(recorded string) (cwd string) {
 }
 
 func (e *Engine) worktrees(env []string) worktree.Store {
-	return worktree.Store{Dir: realPath(filepath.Join(e.realDataDir(), worktree.Folder)), Git: worktree.NewGit(env)}
+	return worktree.Store{Dir: disk.RealPath(filepath.Join(e.realDataDir(), worktree.Folder)), Git: worktree.NewGit(env)}
 }
 
 // rootOf is the folder that counts as the project for an item.
@@ -139,8 +140,8 @@ func (r *run) enterWorktree(it *item) error {
 		return tree.Path // The repository lies inside the project.
 	}
 	it.worktree.tree, it.worktree.root, it.cwd = tree, moved(r.root), moved(it.cwd)
-	if realPath(it.cwd) != it.cwd {
-		return protocol.Errorf(protocol.CodeWorktree, "the child's folder is a link in the worktree: %s leads to %s", it.cwd, realPath(it.cwd)).
+	if disk.RealPath(it.cwd) != it.cwd {
+		return protocol.Errorf(protocol.CodeWorktree, "the child's folder is a link in the worktree: %s leads to %s", it.cwd, disk.RealPath(it.cwd)).
 			WithHint("commit it as a folder, or choose another cwd")
 	}
 	if source.dirty() {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/subagentd/subagentd/catalog/checkout"
+	"github.com/subagentd/subagentd/catalog/disk"
 	"github.com/subagentd/subagentd/protocol"
 )
 
@@ -67,7 +67,7 @@ func exists(path string) bool {
 
 func gitRoot(project string) string {
 	for folder := project; ; folder = filepath.Dir(folder) {
-		if checkout.IsTop(folder) {
+		if disk.IsCheckoutTop(folder) {
 			return folder
 		}
 		if folder == filepath.Dir(folder) {
@@ -86,12 +86,7 @@ func realPath(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
-	for folder := path; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if resolved, err := filepath.EvalSymlinks(folder); err == nil {
-			return filepath.Join(resolved, path[len(folder):])
-		}
-	}
-	return path
+	return disk.RealPath(path)
 }
 
 // keyPrefix is the part of an agent_key before the name.

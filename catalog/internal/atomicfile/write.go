@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/subagentd/subagentd/catalog/disk"
 )
 
 const (
@@ -30,7 +32,7 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 			return err
 		}
 	}
-	return publish(path, data, mode, old, rename)
+	return publish(path, data, mode, old, disk.Rename)
 }
 
 // Create is like [Write], but fails with [fs.ErrExist] when anything is at path.
@@ -70,7 +72,7 @@ func renameNew(from, to string) error {
 	if _, err := os.Lstat(to); err == nil {
 		return &fs.PathError{Op: "create", Path: to, Err: fs.ErrExist}
 	}
-	return rename(from, to)
+	return disk.Rename(from, to)
 }
 
 func publish(path string, data []byte, mode fs.FileMode, old fs.FileInfo, place func(draft, path string) error) error {
@@ -79,22 +81,12 @@ func publish(path string, data []byte, mode fs.FileMode, old fs.FileInfo, place 
 		return err
 	}
 	sweep(folder)
-	if old != nil {
-		mode = 0o600
-	}
-	draft, err := os.OpenFile(DraftIn(folder), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
+	draft := DraftIn(folder)
+	if err := disk.WriteDraft(draft, data, mode, old); err != nil {
 		return err
 	}
-	_, err = draft.Write(data)
-	if err == nil && old != nil {
-		keepOwner(draft, old)
-		err = draft.Chmod(old.Mode())
-	}
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
-		err = place(draft.Name(), path)
-	}
-	_ = os.Remove(draft.Name())
+	err := place(draft, path)
+	_ = os.Remove(draft)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/subagentd/subagentd/catalog/disk"
 	"github.com/subagentd/subagentd/protocol"
 	"github.com/subagentd/subagentd/runtime/internal/filelock"
 )
@@ -117,13 +118,7 @@ func resolve(path string) string {
 	if !filepath.IsAbs(path) {
 		return path
 	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
+	return disk.RealPath(path)
 }
 
 // summary is as of now: a writer's death changes a session's status without changing its file.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/subagentd/subagentd/catalog/disk"
 	"github.com/subagentd/subagentd/protocol"
 )
 
@@ -66,7 +67,7 @@ func (v *View) find(link protocol.SessionLink) (string, error) {
 	}
 	path, err := filepath.EvalSymlinks(link.Path)
 	folders := append([]string{v.store.own}, v.store.others...)
-	inFolders := slices.ContainsFunc(folders, func(folder string) bool { return within(folder, path) })
+	inFolders := slices.ContainsFunc(folders, func(folder string) bool { return disk.Within(folder, path) })
 	if err != nil || filepath.Ext(path) != extension || !inFolders && !v.vouchedFor(path) {
 		// One answer for all, which says nothing of a file that is none of our business.
 		return "", protocol.Errorf(protocol.CodeNotFound, "there is no session at %s", protocol.Quote(link.Path)).
@@ -96,11 +97,6 @@ func (v *View) findID(id string) (string, error) {
 func isRegular(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.Mode().IsRegular()
-}
-
-func within(folder, path string) bool {
-	relative, err := filepath.Rel(folder, path)
-	return err == nil && filepath.IsLocal(relative)
 }
 
 // paths lists what may be sessions. Links are not followed.

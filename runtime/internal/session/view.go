@@ -10,6 +10,7 @@ import (
 
 	json "github.com/goccy/go-json"
 
+	"github.com/subagentd/subagentd/catalog/disk"
 	"github.com/subagentd/subagentd/protocol"
 )
 
@@ -92,7 +93,7 @@ func (v *View) List(params protocol.SessionListParams) (protocol.SessionList, er
 	list := protocol.SessionList{Sessions: []protocol.Session{}}
 	var last *head
 	for _, found := range slices.Backward(older) {
-		if params.ProjectPath != "" && !within(params.ProjectPath, found.cwd) || !found.mayBe(params.Kind) || v.summary(found.path) == nil {
+		if params.ProjectPath != "" && !disk.Within(params.ProjectPath, found.cwd) || !found.mayBe(params.Kind) || v.summary(found.path) == nil {
 			continue
 		}
 		row := v.describe(v.summary(found.path))

@@ -2,13 +2,14 @@ package files
 
 import (
 	"crypto/rand"
-	"errors"
 	"hash/fnv"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/subagentd/subagentd/catalog/disk"
 )
 
 // pathLocks order the changes to each file, across all runs. Paths share a
@@ -26,25 +27,13 @@ func lockPath(path string) (unlock func()) {
 // save puts data at path in one step, so that neither a reader nor a crash
 // finds half of it. old describes the file being replaced, if there is one.
 func save(path string, data []byte, old fs.FileInfo) error {
-	mode := fs.FileMode(0o666)
-	if old != nil {
-		mode = 0o600
-	}
-	draftPath := filepath.Join(filepath.Dir(path), ".subagentd-"+rand.Text()+".tmp")
-	draft, err := os.OpenFile(draftPath, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
+	draft := filepath.Join(filepath.Dir(path), ".subagentd-"+rand.Text()+".tmp")
+	if err := disk.WriteDraft(draft, data, 0o666, old); err != nil {
 		return err
 	}
-	_, err = draft.Write(data)
-	if err == nil && old != nil {
-		keepOwner(draft, old)
-		err = draft.Chmod(old.Mode())
-	}
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
-		err = rename(draftPath, path)
-	}
+	err := disk.Rename(draft, path)
 	if err != nil {
-		_ = os.Remove(draftPath)
+		_ = os.Remove(draft)
 	}
 	return err
 }

@@ -2,21 +2,6 @@
 
 package files
 
-import (
-	"io/fs"
-	"os"
-	"syscall"
-
-	"golang.org/x/sys/unix"
-)
-
-// keepOwner does what it may: only root can give a file away, and others can set just the group.
-func keepOwner(draft *os.File, old fs.FileInfo) {
-	if stat, ok := old.Sys().(*syscall.Stat_t); ok && draft.Chown(int(stat.Uid), int(stat.Gid)) != nil {
-		_ = draft.Chown(-1, int(stat.Gid))
-	}
-}
+import "golang.org/x/sys/unix"
 
 func mayWrite(path string) bool { return unix.Access(path, unix.W_OK) == nil }
-
-func rename(from, to string) error { return os.Rename(from, to) }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/subagentd/subagentd/catalog/checkout"
+	"github.com/subagentd/subagentd/catalog/disk"
 	"github.com/subagentd/subagentd/runtime/internal/tool/files/internal/text"
 )
 
@@ -26,7 +26,7 @@ func rulesAbove(start, project string) *ignoreFile {
 	var rules *ignoreFile
 	var parents []string
 	for folder := start; ; {
-		if checkout.IsTop(folder) {
+		if disk.IsCheckoutTop(folder) {
 			rules = repositoryRules(folder)
 			break
 		}

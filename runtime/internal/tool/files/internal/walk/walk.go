@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/subagentd/subagentd/catalog/checkout"
+	"github.com/subagentd/subagentd/catalog/disk"
 )
 
 // Entry is a file, folder or link. A folder that can't be read comes a second time, with Err.
@@ -95,7 +95,7 @@ func (w *walker) list(folder string, rules *ignoreFile) listing {
 		return slices.ContainsFunc(all, func(entry fs.DirEntry) bool { return entry.Name() == name })
 	}
 	if !w.options.IncludeIgnored {
-		if has(".git") && checkout.IsTop(folder) {
+		if has(".git") && disk.IsCheckoutTop(folder) {
 			rules = repositoryRules(folder)
 		}
 		if has(".gitignore") {
