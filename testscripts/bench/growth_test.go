@@ -33,6 +33,11 @@ func measureGrowth(b *testing.B, t *table) {
 		{"bash", "MiB from `bash`", 10, floodShell},
 	} {
 		b.Run(growth.name, func(b *testing.B) {
+			work := fmt.Sprintf("%d %s", 10*growth.small, growth.unit)
+			if _, err := exec.LookPath("bash"); err != nil && growth.name == "bash" {
+				t.atMostTimes(work, ms(nil), "", ms(nil), 12, "needs `bash` on the PATH")
+				b.SkipNow()
+			}
 			sidecar := build(b, sidecarPackage)
 			jobs := [2]job{growth.prepare(b, growth.small), growth.prepare(b, 10*growth.small)}
 			var cpu, peak [2]samples
@@ -45,7 +50,6 @@ func measureGrowth(b *testing.B, t *table) {
 					cpu[i] = append(cpu[i], c.cpuMilliseconds())
 				}
 			}
-			work := fmt.Sprintf("%d %s", 10*growth.small, growth.unit)
 			t.atMostTimes(work+": CPU time", ms(cpu[1]), "a tenth", ms(cpu[0]), 12, "")
 			t.atMostTimes(work+": peak memory", mib(peak[1]), "a tenth", mib(peak[0]), 12, "")
 		})
@@ -87,9 +91,6 @@ func streamAnswer(b *testing.B, kibibytes int) job {
 }
 
 func floodShell(b *testing.B, mebibytes int) job {
-	if _, err := exec.LookPath("bash"); err != nil {
-		b.Skip("needs bash on the PATH")
-	}
 	w := newWorkerWorkspace(b, 0, 0)
 	w.addWorker(b, "bash")
 	input := fmt.Sprintf(`{"command":"yes '%s' | head -c %d; echo the $((6*7))nd end"}`, plan.Line, mebibytes<<20)

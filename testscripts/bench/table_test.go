@@ -55,7 +55,7 @@ func (t *table) under(work string, ours figure, beside string, limit float64) {
 }
 
 func (t *table) add(work string, ours figure, beside, ratio, aim string, met bool, missing string) {
-	if math.IsNaN(ours.value) {
+	if missing == "" && math.IsNaN(ours.value) {
 		missing = "needs Linux's `/proc`"
 	}
 	verdict := "**no**"
