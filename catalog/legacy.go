@@ -80,7 +80,7 @@ func (m *migration) pending(record legacyRecord) bool {
 }
 
 func (m *migration) readLedger() bool {
-	path := m.store.statePath(ledgerName)
+	path := m.store.stateFile(ledgerName)
 	m.ledger = ledger{}
 	text, err := textfile.Read(path, maxLegacyBytes)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -118,10 +118,10 @@ func (m *migration) copyAll(records []legacyRecord) error {
 		m.ledger.Records[record.ID] = ledgerEntry{Clash: clash}
 		encoded, err := json.MarshalIndent(m.ledger, "", "  ")
 		if err == nil {
-			err = atomicfile.Write(m.store.statePath(ledgerName), append(encoded, '\n'), 0o600)
+			err = atomicfile.Write(m.store.stateFile(ledgerName), append(encoded, '\n'), 0o600)
 		}
 		if err != nil {
-			return writeFault(m.store.statePath(ledgerName), err)
+			return writeFault(m.store.stateFile(ledgerName), err)
 		}
 	}
 	return nil

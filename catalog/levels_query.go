@@ -55,7 +55,7 @@ func (s *shelf[T]) list(params protocol.LevelParams, p *profile.Profile) ([]*rec
 	if len(s.orphans(c)) > 0 {
 		// A data folder that can't be written to must not hide the list.
 		if err := s.store.stateLocked(func() error { return s.prune(params, p) }); err != nil {
-			diagnostics = append(diagnostics, diagnose(protocol.SeverityWarning, s.store.StatePath(s.kind), 0, protocol.AsError(err)))
+			diagnostics = append(diagnostics, diagnose(protocol.SeverityWarning, s.store.switchesFile(s.kind), 0, protocol.AsError(err)))
 		}
 	}
 	return c.rows(), diagnostics, nil

@@ -41,7 +41,7 @@ func (s *Store) bothLocked(mutate func() error) error {
 
 // stateLocked is the inner half of locked, for a change that touches no document.
 func (s *Store) stateLocked(mutate func() error) error {
-	path := s.statePath(lockName)
+	path := s.stateFile(lockName)
 	unlock, err := atomicfile.Lock(path, lockWait)
 	if err != nil {
 		return lockFault(path, err)

@@ -35,7 +35,7 @@ func digestOf(r *serverRecord, key []byte) string {
 // digestKey is made on first use, and shared by the processes of one data folder.
 func (s *Store) digestKey() []byte {
 	const maxKeyBytes = 1024
-	path := s.statePath("digest.key")
+	path := s.stateFile("digest.key")
 	key, err := textfile.Read(path, maxKeyBytes)
 	if err != nil {
 		key = s.newDigestKey()

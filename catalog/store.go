@@ -54,9 +54,9 @@ func NewStore(home, dataDir string) *Store {
 		return path
 	})
 	s.states = map[protocol.Kind]*activation.File{
-		protocol.KindSubagent: activation.Open(s.statePath("subagents.json")),
-		protocol.KindSkill:    activation.Open(s.statePath("skills.json")),
-		protocol.KindMCP:      activation.Open(s.statePath("mcp.json")),
+		protocol.KindSubagent: activation.Open(s.stateFile("subagents.json")),
+		protocol.KindSkill:    activation.Open(s.stateFile("skills.json")),
+		protocol.KindMCP:      activation.Open(s.stateFile("mcp.json")),
 	}
 	s.subagents = newSubagentShelf(s)
 	s.tracked[protocol.KindSubagent] = s.subagents
@@ -66,12 +66,12 @@ func NewStore(home, dataDir string) *Store {
 	return s
 }
 
-func (s *Store) statePath(name string) string {
+func (s *Store) stateFile(name string) string {
 	return filepath.Join(s.dataDir, "agent-capabilities", name)
 }
 
-// StatePath is the file that holds the switches of one kind. It need not exist.
-func (s *Store) StatePath(kind protocol.Kind) string {
+// switchesFile is the file that holds the switches of one kind. It need not exist.
+func (s *Store) switchesFile(kind protocol.Kind) string {
 	if file := s.states[kind]; file != nil {
 		return file.Path
 	}
@@ -114,7 +114,7 @@ func (s *Store) compose(v views, project string) *Snapshot {
 
 // withheld says why no document of a kind is in effect. Guessing could switch a disabled one on.
 func (s *Store) withheld(kind protocol.Kind, fault *protocol.Error) protocol.Diagnostic {
-	diagnostic := diagnose(protocol.SeverityError, s.StatePath(kind), 0, fault)
+	diagnostic := diagnose(protocol.SeverityError, s.switchesFile(kind), 0, fault)
 	diagnostic.Message = "no " + string(kind) + " file is loaded: " + fault.Message
 	return diagnostic
 }

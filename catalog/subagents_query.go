@@ -20,7 +20,7 @@ func (s *Store) ListSubagents(params protocol.ProjectParams, p *profile.Profile)
 	list := view.list(func(*ranked) bool { return true })
 	if len(view.orphans()) > 0 {
 		if err := s.locked(func() error { return s.subagents.prune(p) }); err != nil {
-			list.Diagnostics = append(list.Diagnostics, diagnose(protocol.SeverityWarning, s.StatePath(protocol.KindSubagent), 0, protocol.AsError(err)))
+			list.Diagnostics = append(list.Diagnostics, diagnose(protocol.SeverityWarning, s.switchesFile(protocol.KindSubagent), 0, protocol.AsError(err)))
 		}
 	}
 	return list, nil

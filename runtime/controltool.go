@@ -136,7 +136,7 @@ func (e *Engine) listForModel(call parentCall) string {
 	if len(runs) > maxListedRuns {
 		runs = append(runs[:maxListedRuns], fmt.Sprintf("… and %d more", len(runs)-maxListedRuns))
 	}
-	return e.budget(call.scope, cmp.Or(strings.Join(runs, "\n"), "This conversation has no runs."))
+	return e.fitOutput(call.scope, cmp.Or(strings.Join(runs, "\n"), "This conversation has no runs."))
 }
 
 // describeRun words a run for a model.

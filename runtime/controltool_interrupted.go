@@ -27,7 +27,7 @@ func (e *Engine) controlInterrupted(call parentCall, stored *journal.Run, input 
 				parts = append(parts, fmt.Sprintf("## Index %d (%s): %s", i, ended.Agent, ended.Status), handedOn(*ended))
 			}
 		}
-		return say(e.budget(call.scope, paragraphs(parts...))), nil
+		return say(e.fitOutput(call.scope, paragraphs(parts...))), nil
 	case input.Action == "stop" && input.Index == nil:
 		return say("The run was interrupted, and is now forgotten."), discardJournal(stored)
 	}

@@ -80,7 +80,7 @@ func (e *Engine) callMCP(ctx context.Context, call parentCall) (toolWork, error)
 		if err := caller.ctx.Err(); err != nil && result.IsError {
 			result.Text = caller.failed(err).err.Explain()
 		}
-		reply := protocol.ToolCallResult{Text: r.budget(result.Text), IsError: result.IsError}
+		reply := protocol.ToolCallResult{Text: r.fitOutput(result.Text), IsError: result.IsError}
 		span.EndToolCall(reply.Text, reply.IsError)
 		for _, image := range result.Images {
 			reply.Images = append(reply.Images, protocol.ToolImage{MIMEType: image.MIMEType, Data: image.Data})

@@ -32,17 +32,17 @@ func (r *run) saveOutput(text string) (path string, err error) {
 	return outputs.Save(r.outputFolder(), r.profile.Redact(text))
 }
 
-// budget makes a tool result fit to be shown. A file or a command can hold a key, which must
+// fitOutput makes a tool result fit to be shown. A file or a command can hold a key, which must
 // reach neither the host nor another endpoint; keys go first, since a cut could leave half of one.
-func (r *run) budget(text string) string { return outputs.Cut(r.profile.Redact(text), r.saveOutput) }
+func (r *run) fitOutput(text string) string { return outputs.Cut(r.profile.Redact(text), r.saveOutput) }
 
-// fitResult is like [run.budget], within what the child's context window allows.
+// fitResult is like [run.fitOutput], within what the child's context window allows.
 func (c *child) fitResult(text string) string {
 	return outputs.CutTo(c.run.profile.Redact(text), c.resultBytes(), c.run.saveOutput)
 }
 
-// budget is like [run.budget], for a tool/call that makes no run.
-func (e *Engine) budget(s *scope, text string) string {
+// fitOutput is like [run.fitOutput], for a tool/call that makes no run.
+func (e *Engine) fitOutput(s *scope, text string) string {
 	return outputs.Cut(s.profile.Redact(text), func(whole string) (string, error) {
 		defer e.pruneOutputs()
 		return outputs.Save(filepath.Join(e.outputsRoot(), strings.ToLower(rand.Text()[:16])), whole)

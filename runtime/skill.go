@@ -83,7 +83,7 @@ func (e *Engine) useSkill(_ context.Context, call parentCall) (toolWork, error) 
 		return retry(call, err)
 	}
 	return func() (protocol.ToolCallResult, error) {
-		return protocol.ToolCallResult{Text: e.budget(call.scope, text)}, nil
+		return protocol.ToolCallResult{Text: e.fitOutput(call.scope, text)}, nil
 	}, nil
 }
 
