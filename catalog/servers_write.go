@@ -248,3 +248,17 @@ func removeFromFile(r *serverRecord) error {
 	}
 	return nil
 }
+
+// SetServerEnabled switches an MCP server. One that its own file switches off can be switched on
+// only as a project's override.
+func (s *Store) SetServerEnabled(params protocol.SwitchParams, p *profile.Profile) (protocol.MCPServer, error) {
+	r, err := s.servers.find(params.CapabilityParams, p)
+	if err != nil {
+		return protocol.MCPServer{}, err
+	}
+	override := r.Level == protocol.LevelGlobal && params.ProjectPath != ""
+	if on := params.Enabled.On; r.value.off && !override && on != nil && *on {
+		return protocol.MCPServer{}, offInFile(r.ID, r.Path)
+	}
+	return s.shownServer(s.servers.setEnabled(params, p))
+}
