@@ -8,6 +8,7 @@ browserTest("the project and the page outlast a reload", { files: { "blog/README
   await page.getByRole("button", { name: "Project: shop" }).first().click();
   await page.getByRole("menuitem", { name: "Open folder…" }).click();
   await page.getByRole("button", { name: "Project: blog" }).first().waitFor();
+  await page.getByText("None in this project yet.").waitFor();
   await page.keyboard.press("Control+2");
   await page.locator("[aria-current=page]", { hasText: "Subagents" }).waitFor();
 

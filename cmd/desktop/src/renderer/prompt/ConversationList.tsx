@@ -53,6 +53,11 @@ export function ConversationList({ onOpen }: { onOpen(): void }) {
           <SquarePen size={14} />
         </IconButton>
       </Flex>
+      {list?.sessions.length === 0 && (
+        <Text size="1" color="gray" mx="3">
+          None in this project yet.
+        </Text>
+      )}
       {list?.sessions.map(({ id, title }) => {
         const waiting = approvals.some((approval) => approval.sessionId === id);
         const working = runs.some((run) => run.sessionId === id && run.items.some(isActive));
