@@ -105,7 +105,7 @@ func (t *task) nativeCalls(request *fakemodel.Request) []fakemodel.Call {
 		call("grep", `{"pattern":"hello"}`),
 		call("bash", `{"command":"sleep 600 & echo %d"}`, t.requests),
 		call("bash", `{"command":"seq 20000"}`),
-		call("read", pick(t.random, `{"path":"not`, `{path: notes.txt}`, `{"path":"a"}}`, "\ufeff{")),
+		call("read", "%s", pick(t.random, `{"path":"not`, `{path: notes.txt}`, `{"path":"a"}}`, "\ufeff{")),
 	)
 }
 

@@ -3,6 +3,7 @@ package faults
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -149,7 +150,7 @@ func (c *sidecar) takeMessage() error {
 // drain takes all that was written before the exit, since the host would have seen it too.
 func (c *sidecar) drain() error {
 	for {
-		if err := c.takeMessage(); err == io.EOF {
+		if err := c.takeMessage(); errors.Is(err, io.EOF) {
 			return c.cmd.Wait()
 		} else if err != nil {
 			c.story.Fatalf("stdout stays open: %v", err)
