@@ -15,7 +15,7 @@ import (
 
 // readRequests serves lines in order until the input ends or the server stops.
 func (s *server) readRequests(ctx context.Context, in io.Reader) error {
-	reader := protocol.NewReader(in)
+	reader := protocol.NewReader(yieldingReader{in})
 	for !s.shutdownAsked {
 		message, err := reader.Read()
 		fault, badLine := errors.AsType[*protocol.Error](err)
