@@ -1,0 +1,90 @@
+package testscripts
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+var (
+	fencedCode   = regexp.MustCompile("(?ms)^```.*?^```")
+	inlineCode   = regexp.MustCompile("`[^`\n]*`")
+	markdownLink = regexp.MustCompile(`\]\(([^)\s]+)\)`)
+	heading      = regexp.MustCompile(`(?m)^#+ (.+)$`)
+	notInAnchor  = regexp.MustCompile(`[^\pL\pN _-]`)
+)
+
+func TestDocLinksLeadSomewhere(t *testing.T) {
+	readmes := []string{"../README.md", "README.md", "../protocol/node/README.md", "../cmd/desktop/README.md"}
+	for _, page := range append(manualPages(t), readmes...) {
+		for _, link := range relativeLinks(t, page) {
+			file, anchor, _ := strings.Cut(link, "#")
+			target := page
+			if file != "" {
+				target = filepath.Join(filepath.Dir(page), file)
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s links to %s, which does not exist", page, link)
+			} else if anchor != "" && !anchors(t, target)[anchor] {
+				t.Errorf("%s links to %s, which is no heading there", page, link)
+			}
+		}
+	}
+}
+
+func TestManualListsEveryPage(t *testing.T) {
+	listed := relativeLinks(t, "../docs/README.md")
+	for _, page := range manualPages(t) {
+		if name := filepath.Base(page); name != "README.md" && !slices.Contains(listed, name) {
+			t.Errorf("docs/README.md has no row for %s", name)
+		}
+	}
+}
+
+func manualPages(t *testing.T) []string {
+	t.Helper()
+	pages, err := filepath.Glob("../docs/*.md")
+	if err != nil || len(pages) == 0 {
+		t.Fatalf("no pages in docs: %v", err)
+	}
+	return pages
+}
+
+// prose is a page without its code blocks.
+func prose(t *testing.T, page string) string {
+	t.Helper()
+	text, err := os.ReadFile(page)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return fencedCode.ReplaceAllString(string(text), "")
+}
+
+func relativeLinks(t *testing.T, page string) (links []string) {
+	t.Helper()
+	for _, match := range markdownLink.FindAllStringSubmatch(inlineCode.ReplaceAllString(prose(t, page), ""), -1) {
+		if !strings.Contains(match[1], "://") {
+			links = append(links, match[1])
+		}
+	}
+	return links
+}
+
+// anchors names a page's headings as GitHub does, which numbers the repeats.
+func anchors(t *testing.T, page string) map[string]bool {
+	t.Helper()
+	found := map[string]bool{}
+	for _, match := range heading.FindAllStringSubmatch(prose(t, page), -1) {
+		name := strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-")
+		anchor := name
+		for n := 1; found[anchor]; n++ {
+			anchor = fmt.Sprintf("%s-%d", name, n)
+		}
+		found[anchor] = true
+	}
+	return found
+}
