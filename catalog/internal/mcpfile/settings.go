@@ -22,7 +22,7 @@ var secretName = sync.OnceValue(func() *regexp.Regexp {
 		`(?:^|[^a-z])(?:pat|pw|pin|sig|signature|code)(?:$|[^a-z])`)
 })
 
-// settingValue matches an address, or words and short numbers: "us-east-1", "AcmeCorp", "ann@example.com".
+// settingValue matches an address, or words and short numbers: "us-east-1", "AcmeCorp", "ops@example.com".
 var settingValue = sync.OnceValue(func() *regexp.Regexp {
 	const word = `(?:(?:[A-Z]?[a-z]{2,16}){1,3}\d{0,2}|[A-Z]{2,10}|[A-Za-z]?\d{0,5})`
 	return regexp.MustCompile(`^(?:[a-z][a-z+]*://\S+|` + word + `(?:[-_.,/@: ]` + word + `)*)$`)
