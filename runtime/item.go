@@ -112,6 +112,7 @@ func (r *run) carryOut(it *item) {
 	r.events.send(protocol.Event{
 		Type: protocol.EventItemStarted, Index: &it.index, Agent: it.agent.Name, Model: it.model.String(), ChildSession: it.session.Ref(),
 	})
+	r.engine.turnstile.Pass()
 	if limit := r.params.TimeoutMs; limit > 0 {
 		it.timeout = stopwatch.Start(time.Duration(limit)*time.Millisecond, func() {
 			it.stop(protocol.Errorf(protocol.CodeTimeout, "the task took longer than %d ms", limit).

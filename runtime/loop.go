@@ -138,4 +138,5 @@ func (c *child) observer() llm.Observer {
 func (c *child) emit(event protocol.Event) {
 	event.Index = &c.index
 	c.run.events.send(event)
+	c.run.engine.turnstile.Pass() // Siblings may have piled up at the emitter's lock.
 }
