@@ -1,9 +1,3 @@
-// Package runtime runs subagents: it checks a request, schedules its children,
-// drives each one's model and tools, and reports through a Host.
-//
-// A slow call has two halves. The method checks the request and takes its
-// snapshot at once, so calls take effect in the order they were made. The
-// function that it returns does the work, and must be called exactly once.
 package runtime
 
 import (

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/subagentd/subagentd/runtime/internal/proc"
 )
 
 // hostPath takes a file's path as hosts write it: absolute, from "~/", relative to root, or as a file: URL.
@@ -32,4 +34,9 @@ func fromFileURL(text string) string {
 		return path
 	}
 	return filepath.FromSlash(address.Path)
+}
+
+// LookPath finds a program as a run would: a bare name on environ's PATH, and any other relative to dir.
+func LookPath(name, dir string, environ []string) (string, error) {
+	return proc.LookPath(name, dir, environ)
 }
