@@ -18,7 +18,7 @@ func FuzzFrontmatter(f *testing.F) {
 		"", "description: Use when: it fails", "tools: [read", "tools: *", "a: &a [*a]", "<<: {tools: read}", "---\na: b\n---\nbody",
 		"description: |\n  a\n  ---\n  b", "description: x <example>\nuser: \"y\"\n</example>", "tools:\n\t- a(b, c)", "? [a]\n: b",
 		"Use when: it fails", `"unclosed`, "[beta] x", "'it's'", "a\nContext: b\nuser: \"c\"", "<example>\nmodel: x\n</example>",
-		"mentions <example>", "|\n  text", "{a: b", "a\n...", "*bold*", "a\n\tb", "&x y", "a # b",
+		"mentions <example>", "|\n  text", "{a: b", "a\n...", "*bold*", "a\n\tb", "&x y", "a # b", "\x00\xe80\x00",
 	} {
 		f.Add(seed)
 	}

@@ -33,6 +33,8 @@ func utf16Order(data []byte) binary.ByteOrder {
 		return binary.LittleEndian
 	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}):
 		return binary.BigEndian
+	case bytes.HasPrefix(data, []byte("\uFEFF")):
+		return nil
 	}
 	sample := data[:min(len(data), 512)]
 	var zeros [2]int
