@@ -29,7 +29,9 @@ type call struct {
 	request *mcp.CallToolRequest
 	labels  []string
 	steps   int
-	ended   bool
+	// finished counts the items that have ended.
+	finished int
+	ended    bool
 }
 
 func (b *bridge) callTool(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
@@ -89,6 +91,12 @@ func (b *bridge) event(event protocol.Event) {
 	defer c.mu.Unlock()
 	for _, item := range event.Items {
 		c.labels = append(c.labels, local.Label(item.Agent, item.Index, len(event.Items)))
+	}
+	if event.Type == protocol.EventItemFinished {
+		// The reply tells of the last one. The TypeScript client takes progress that arrives with it for an error.
+		if c.finished++; c.finished == len(c.labels) {
+			return
+		}
 	}
 	if activity := local.Activity(event); activity != "" && event.Index != nil && *event.Index < len(c.labels) {
 		c.report(c.labels[*event.Index] + ": " + activity)
