@@ -22,7 +22,10 @@ func (r *run) start(replied <-chan struct{}) (protocol.RunResult, error) {
 		return r.execute(), nil
 	}
 	accepted := r.resultSoFar()
+	// The engine waits past execute's own end, so that a panic is logged before the process exits.
+	r.engine.working.Add(1)
 	go func() {
+		defer r.engine.working.Done()
 		if replied != nil {
 			select {
 			case <-replied:
