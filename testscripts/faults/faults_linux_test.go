@@ -48,7 +48,10 @@ func (t *tally) add(name string) {
 	t.counts[name]++
 }
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) {
+	_ = os.Unsetenv("SUBAGENTD_COVER") // Only transcripts count towards coverage.
+	harness.Main(m)
+}
 
 func TestFaults(t *testing.T) {
 	binary := harness.Binary(t)
