@@ -8,7 +8,7 @@ import (
 // measureSpawnAndIdle lets the sidecar, an empty program and pi take turns, so that all meet the same load.
 func measureSpawnAndIdle(b *testing.B, t *table) {
 	const spawnsPerPi = 30
-	w := newWorkspace(b, fullCatalog)
+	w := newConfiguredWorkspace(b)
 	sidecar, empty, pi := build(b, sidecarPackage), build(b, emptyPackage), findPi(b, w)
 	health, launch := request(b, "sidecar/health", nil), w.launchRequest(b, "")
 	var ours, oursLaunch, floor, theirs, oursIdle, theirsIdle samples
@@ -48,7 +48,7 @@ func measureSpawnAndIdle(b *testing.B, t *table) {
 	}
 	t.timesLess("Spawn to first reply", ms(ours), "pi", ms(theirs), 150, pi.missing)
 	t.atMostTimes("Spawn to first reply", ms(ours), "empty Go program", ms(floor), 5, "")
-	t.timesLess("Spawn to first launch, 16 subagents", ms(oursLaunch), "pi's first reply", ms(theirs), 150, pi.missing)
+	t.timesLess("Spawn to first launch: 16 subagents, 20 servers", ms(oursLaunch), "pi's first reply", ms(theirs), 150, pi.missing)
 	t.timesLess("Idle memory", mib(oursIdle), "pi", mib(theirsIdle), 6, pi.missing)
 }
 
