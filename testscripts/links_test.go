@@ -20,6 +20,7 @@ var (
 
 func TestDocLinksLeadSomewhere(t *testing.T) {
 	readmes := []string{"../README.md", "README.md", "../protocol/node/README.md", "../cmd/desktop/README.md"}
+	headings := map[string]map[string]bool{}
 	for _, page := range append(manualPages(t), readmes...) {
 		for _, link := range relativeLinks(t, page) {
 			file, anchor, _ := strings.Cut(link, "#")
@@ -29,7 +30,12 @@ func TestDocLinksLeadSomewhere(t *testing.T) {
 			}
 			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s links to %s, which does not exist", page, link)
-			} else if anchor != "" && !anchors(t, target)[anchor] {
+				continue
+			}
+			if anchor != "" && headings[target] == nil {
+				headings[target] = anchors(t, target)
+			}
+			if anchor != "" && !headings[target][anchor] {
 				t.Errorf("%s links to %s, which is no heading there", page, link)
 			}
 		}
