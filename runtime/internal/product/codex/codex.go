@@ -20,7 +20,7 @@ func Run(ctx context.Context, job product.Job, observer product.Observer) (produ
 	err = converse(ctx, process, c)
 	result := c.result()
 	// Codex counts only the replies that its model finished.
-	result.Usage.Incomplete = c.turnID != "" && (ctx.Err() != nil && err != nil || !c.ended || result.Truncated != nil)
+	result.Usage.Incomplete = c.taskSent && (ctx.Err() != nil && err != nil || !c.ended || result.Truncated != nil)
 	result.Diagnostics = append(result.Diagnostics, process.Diagnostics()...)
 	return result, err
 }

@@ -24,8 +24,10 @@ type conversation struct {
 	// failure lacks the instance's name and stderr. It is nil when the turn completed or was truncated.
 	failure          *protocol.Error
 	threadID, turnID string
-	sandboxed        bool
-	retries          int // since the model last answered
+	// taskSent says that the model may have been called, even if Codex never named the turn.
+	taskSent  bool
+	sandboxed bool
+	retries   int // since the model last answered
 
 	answer answer
 	calls  map[string]*toolCall
@@ -116,6 +118,7 @@ func (c *conversation) startTurn(started startedThread) {
 				"run with permission read-only to forbid that, or choose a permissionMode that says so")
 		}
 		params := turnParams{ThreadID: c.threadID, Input: []textPart{{Type: "text", Text: c.job.Task}}}
+		c.taskSent = true
 		call(c, "turn/start", params, func(started startedTurn) { c.turnID = started.Turn.ID })
 	}
 }
