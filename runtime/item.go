@@ -162,9 +162,14 @@ func (r *run) finishItem(it *item, ending outcome, took time.Duration) {
 	it.span.EndChild(it.result)
 	addResearch(&it.result)
 	r.journalResult(it)
+	r.announceEnd(it)
+}
+
+// announceEnd ends an item whose result is final.
+func (r *run) announceEnd(it *item) {
 	it.ended.Store(true)
 	it.stop(context.Canceled)
 	r.events.send(protocol.Event{
-		Type: protocol.EventItemFinished, Index: &it.index, Status: ending.status, Error: it.result.Error, Usage: &it.result.Usage,
+		Type: protocol.EventItemFinished, Index: &it.index, Status: it.result.Status, Error: it.result.Error, Usage: &it.result.Usage,
 	})
 }

@@ -104,11 +104,7 @@ func (r *run) restore(it *item) bool {
 	}
 	it.result = *it.history.result
 	it.result.Task = it.task
-	it.ended.Store(true)
-	it.stop(context.Canceled)
-	r.events.send(protocol.Event{
-		Type: protocol.EventItemFinished, Index: &it.index, Status: it.result.Status, Error: it.result.Error, Usage: &it.result.Usage,
-	})
+	r.announceEnd(it)
 	return true
 }
 
