@@ -91,6 +91,7 @@ func FuzzResponse(f *testing.F) {
 	}
 	f.Add(`{"error":{"message":"bad `+testKey+`","metadata":{"raw":"[{\"error\":1}]"}}}`, true)
 	f.Add(strings.Repeat("x", maxMessageBytes-20)+testKey, true)
+	f.Add(testKey[:7]+"\xff"+testKey[7:], true)
 	f.Add(`data: {"choices":[null],"usage":{"prompt_tokens":-1}}`+"\n\ndata: "+testKey, false)
 	f.Fuzz(func(t *testing.T, body string, failed bool) {
 		status := http.StatusOK

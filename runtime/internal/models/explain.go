@@ -10,6 +10,7 @@ import (
 
 	"github.com/subagentd/subagentd/catalog/profile"
 	"github.com/subagentd/subagentd/protocol"
+	"github.com/subagentd/subagentd/runtime/internal/clip"
 	"github.com/subagentd/subagentd/runtime/internal/models/wire"
 )
 
@@ -21,21 +22,31 @@ const (
 
 // explain is the only way out for a server's words: without secrets, on one line, and bounded.
 func explain(fault *wire.Fault, model profile.Model, attempts int) *protocol.Error {
-	message := fault.Message
+	// Tidying can join the parts of a secret, and cutting can split one, so redaction comes between them.
+	message := oneLine(fault.Message)
 	for _, secret := range secrets(model.Endpoint) {
 		message = strings.ReplaceAll(message, secret, "[redacted]")
 	}
 	if len(message) > maxMessageBytes {
-		message = message[:maxMessageBytes] + "…"
+		message = clip.Head(message, maxMessageBytes) + "…"
 	}
-	message = strings.Join(strings.Fields(strings.ToValidUTF8(message, "")), " ")
 	if attempts > 1 {
 		message += fmt.Sprintf(" (%d attempts)", attempts)
 	}
 	return &protocol.Error{Code: fault.Code, Message: model.String() + ": " + message, Hint: fault.Hint}
 }
 
-// secrets lists each secret as a server might echo it, longest first so that none is left in part.
+// oneLine makes no list of the words, since a server's text may run to megabytes.
+func oneLine(text string) string {
+	var line strings.Builder
+	for word := range strings.FieldsSeq(strings.ToValidUTF8(text, "")) {
+		line.WriteByte(' ')
+		line.WriteString(word)
+	}
+	return strings.TrimPrefix(line.String(), " ")
+}
+
+// secrets lists each secret as a server might echo it, on one line, longest first so that none is left in part.
 func secrets(endpoint profile.Endpoint) []string {
 	values := []string{endpoint.APIKey}
 	for _, value := range endpoint.Headers {
@@ -63,6 +74,10 @@ func secrets(endpoint profile.Endpoint) []string {
 			forms = append(forms, string(quoted[1:len(quoted)-1]))
 		}
 	}
+	for i, form := range forms {
+		forms[i] = oneLine(form)
+	}
+	forms = slices.DeleteFunc(forms, func(form string) bool { return len(form) < minSecretBytes })
 	slices.SortFunc(forms, func(a, b string) int { return len(b) - len(a) })
 	return slices.Compact(forms)
 }
