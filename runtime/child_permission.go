@@ -75,7 +75,7 @@ func (c *child) askHost(ctx context.Context, call llm.Block, prepared tool.Call)
 
 // refuse tells the model, and notes the refusal for the result: a child may not mention it.
 func (c *child) refuse(call llm.Block, reason string) tool.Result {
-	denial := protocol.Denial{Tool: clip.Head(call.Name, 128), Reason: c.run.profile.Redact(clip.Head(reason, 1024)), Count: 1}
+	denial := protocol.Denial{Tool: clip.Head(call.Name, 128), Reason: clip.Head(c.run.profile.Redact(reason), 1024), Count: 1}
 	same := slices.IndexFunc(c.denials, func(d protocol.Denial) bool { return d.Tool == denial.Tool && d.Reason == denial.Reason })
 	if same >= 0 {
 		c.denials[same].Count++
