@@ -143,9 +143,12 @@ func (o *outbox) writeAll(stream *bufio.Writer) error {
 func (o *outbox) take(written int) [][]byte {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.size -= written
-	o.reserved = 0
-	o.changed.Broadcast()
+	// The writer may start after work was reserved, and has then freed nothing.
+	if written > 0 {
+		o.size -= written
+		o.reserved = 0
+		o.changed.Broadcast()
+	}
 	for o.lines == nil && !o.closed {
 		o.changed.Wait()
 	}

@@ -78,3 +78,14 @@ func TestPausedHostCannotPileUpResults(t *testing.T) {
 		})
 	})
 }
+
+func TestLateWriterKeepsWhatWasReserved(t *testing.T) {
+	o := &outbox{}
+	o.changed.L = &o.mu
+	o.send([]byte("unread\n"), replyBacklogBytes)
+	o.reserve(slowRequestBytes, replyBacklogBytes)
+	o.take(0)
+	if o.reserved != slowRequestBytes {
+		t.Errorf("%d bytes are reserved before anything was written, want %d", o.reserved, slowRequestBytes)
+	}
+}
